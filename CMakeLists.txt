@@ -8,7 +8,7 @@ string(REGEX MATCH "[0-9.]+" version "${version}")
 project(Lanefold VERSION ${version} LANGUAGES C)
 
 include(CMakeDependentOption)
-option(LANEFOLD_PYTHON "Build the Python package, if Python is found" ON)
+option(LANEFOLD_PYTHON "Build the Python package, if Python is found" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(LANEFOLD_TESTS "Build the C tests, which need cmocka" ON
   "PROJECT_IS_TOP_LEVEL;NOT SKBUILD" OFF)
 
@@ -17,10 +17,11 @@ include(cmake/Sanitizers.cmake)
 include(cmake/Variants.cmake)
 include(cmake/Cpu.cmake)
 include(cmake/Kernels.cmake)
+include(cmake/Modules.cmake)
 
 # The library. Each family's folder adds its own sources and variants.
 file(GLOB sources CONFIGURE_DEPENDS
-  src/core/*.c src/backend/*.c src/backend/cpu/*.c src/backend/cuda/*.c
+  src/core/*.c src/backend/*.c src/backend/cpu/*.c src/backend/cuda/*.c src/backend/hip/*.c
   src/backend/emulator/driver.c src/ops/common/*.c src/ops/common/cpu/*.c src/ops/common/gpu/*.c)
 add_library(lanefold SHARED ${sources})
 target_include_directories(lanefold PUBLIC include)
@@ -28,12 +29,16 @@ target_link_libraries(lanefold PRIVATE lanefold_private)
 set_target_properties(lanefold PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 lanefold_add_cpu_backend(lanefold)
+add_subdirectory(src/backend/self_test)
 add_subdirectory(src/ops/reduce)
 add_subdirectory(src/ops/scan)
+add_subdirectory(src/ops/custom)
 lanefold_embed_kernels(lanefold)
 include(cmake/Emulator.cmake)
 
-add_subdirectory(cli)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(cli)
+endif()
 if(LANEFOLD_PYTHON)
   add_subdirectory(python)
   add_subdirectory(bench)

@@ -18,6 +18,7 @@ static const struct {
      "sum, max, mean, argmax and more, over axes or segments"},
     {"scan", scan_command, profile_scan_command,
      "running sum, max and more, along an axis or by segments"},
+    {"check", check_command, nullptr, "verify every operation on a device"},
 };
 
 static bool is_either(const char *text, const char *first, const char *second) {

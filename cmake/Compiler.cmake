@@ -18,12 +18,14 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Results must not depend on the target: nothing fuses unless it is written so. Items are read
 # through whichever type suits the moment.
-set(LANEFOLD_C_FLAGS -std=gnu23 -ffp-contract=off -fno-math-errno -fno-strict-aliasing
-  -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
-  -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+set(LANEFOLD_LANGUAGE_FLAGS -std=gnu23 -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+  CACHE INTERNAL "")
+set(LANEFOLD_WARNING_FLAGS -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
 if(LANEFOLD_WERROR)
-  list(APPEND LANEFOLD_C_FLAGS -Werror)
+  list(APPEND LANEFOLD_WARNING_FLAGS -Werror)
 endif()
+set(LANEFOLD_C_FLAGS ${LANEFOLD_LANGUAGE_FLAGS} ${LANEFOLD_WARNING_FLAGS}
+  -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${LANEFOLD_C_FLAGS}>")
 add_compile_definitions(_GNU_SOURCE)
 add_link_options($<$<LINK_LANGUAGE:C>:-fuse-ld=lld>)

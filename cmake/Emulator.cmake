@@ -1,5 +1,5 @@
-# liblanefold_emulator.so: the emulator, and every registered module as host code at both wave
-# sizes. Include it after the families.
+# liblanefold_emulator.so, the emulator, and liblanefold_emulator_kernels.so, every registered
+# module as host code at both wave sizes. Include it after the families.
 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/backend/emulator/*.c)
 list(FILTER sources EXCLUDE REGEX "/driver\\.c$")
@@ -14,16 +14,23 @@ endif()
 
 add_library(lanefold_emulator SHARED $<TARGET_OBJECTS:lanefold_emulator_runtime>)
 target_include_directories(lanefold_emulator INTERFACE ${PROJECT_SOURCE_DIR}/include)
+add_library(lanefold_emulator_kernels SHARED)
+target_link_libraries(lanefold_emulator_kernels PUBLIC lanefold_emulator)
+set_target_properties(lanefold_emulator_kernels PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 add_dependencies(lanefold lanefold_emulator)
+if(PROJECT_IS_TOP_LEVEL)
+  add_dependencies(lanefold lanefold_emulator_kernels)
+endif()
 
 get_property(families GLOBAL PROPERTY LANEFOLD_FAMILIES)
 foreach(family IN LISTS families)
   get_property(source GLOBAL PROPERTY LANEFOLD_${family}_SOURCE)
   get_property(variants GLOBAL PROPERTY LANEFOLD_${family}_VARIANTS)
-  foreach(wave 32 64)
+  foreach(target emu32 emu64)
+    lanefold_target_flags(${target} flags)
     foreach(variant IN LISTS variants)
-      lanefold_add_variants(lanefold_emulator emu${wave}_${family} SOURCES ${source}
-        VARIANTS ${variant} FLAGS -DLF_EMULATOR -DLF_WAVE_SIZE=${wave}
+      lanefold_add_variants(lanefold_emulator_kernels ${target}_${family} SOURCES ${source}
+        VARIANTS ${variant} FLAGS ${flags}
         "-DLF_EMULATOR_MODULE=\"${family}_${variant}\"" $<$<NOT:$<CONFIG:Debug>>:-O1>)
     endforeach()
   endforeach()

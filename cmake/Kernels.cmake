@@ -25,70 +25,81 @@ if(NOT LANEFOLD_TARGET_LIST OR "all" IN_LIST LANEFOLD_TARGET_LIST)
 endif()
 list(REMOVE_ITEM LANEFOLD_TARGET_LIST all none)
 list(REMOVE_DUPLICATES LANEFOLD_TARGET_LIST)
-foreach(target IN LISTS LANEFOLD_TARGET_LIST)
+
+function(lanefold_check_target list target)
   if(NOT target MATCHES "^(ptx80|sm_[0-9]+|gfx[0-9a-z-]+|emulator)$")
-    message(FATAL_ERROR "LANEFOLD_TARGETS has \"${target}\", which is none of ptx80, sm_NN, gfx..., "
-      "emulator, all and none")
-  elseif(target MATCHES "^sm_" AND NOT LANEFOLD_PTXAS)
+    message(FATAL_ERROR "${list} has \"${target}\", which is no target. The targets are ptx80, "
+      "sm_NN, gfx... and emulator; LANEFOLD_TARGETS also takes all and none")
+  endif()
+endfunction()
+
+foreach(target IN LISTS LANEFOLD_TARGET_LIST)
+  lanefold_check_target(LANEFOLD_TARGETS ${target})
+  if(target MATCHES "^sm_" AND NOT LANEFOLD_PTXAS)
     message(FATAL_ERROR "LANEFOLD_TARGETS has ${target}, which needs ptxas; ptx80 does not")
   endif()
 endforeach()
 set(LANEFOLD_GPU_TARGETS ${LANEFOLD_TARGET_LIST})
 list(REMOVE_ITEM LANEFOLD_GPU_TARGETS emulator)
-set(LANEFOLD_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels)
+
+# In the cache, for the projects that call Modules.cmake.
+set(LANEFOLD_TARGET_LIST "${LANEFOLD_TARGET_LIST}" CACHE INTERNAL "")
+set(LANEFOLD_KERNEL_DIR ${PROJECT_BINARY_DIR}/kernels CACHE INTERNAL "")
 file(MAKE_DIRECTORY ${LANEFOLD_KERNEL_DIR})
 
-# 32-bit pointers to shared memory, and no strength reduction: each saves registers. A few
-# comparisons are quicker than a jump table.
-set(LANEFOLD_PTX_FLAGS -Xclang -fcuda-short-ptr -mllvm --nvptx-short-ptr -mllvm -disable-lsr
-  -fno-jump-tables)
+# Sets `result` to the flags for a GPU target, or for emu32 or emu64.
+function(lanefold_target_flags target result)
+  if(target MATCHES "^emu([0-9]+)")
+    set(flags -DLF_EMULATOR -DLF_WAVE_SIZE=${CMAKE_MATCH_1})
+  elseif(target MATCHES "^(ptx|sm_)([0-9]+)")
+    # Later GPUs run the code for sm_90, which is the first that can overlap launches.
+    set(architecture 80)
+    if(CMAKE_MATCH_2 GREATER_EQUAL 90)
+      set(architecture 90)
+    endif()
+    # 32-bit pointers to shared memory, and no strength reduction: each saves registers. A few
+    # comparisons are quicker than a jump table.
+    set(flags -ffreestanding -nogpulib --target=nvptx64-nvidia-cuda -march=sm_${architecture}
+      --cuda-feature=+ptx80 -Xclang -fcuda-short-ptr -mllvm --nvptx-short-ptr -mllvm -disable-lsr
+      -fno-jump-tables)
+  else()
+    # A mixed-precision multiply-add would fuse a narrowing with the product before it. Without
+    # that feature the generic targets drop every function, so a test watches them instead.
+    set(flags -DLF_WAVE_SIZE=32)
+    if(target MATCHES "^gfx9")
+      set(flags -DLF_WAVE_SIZE=64 -Xclang -target-feature -Xclang -fma-mix-insts)
+    endif()
+    # LLVM copies a kernel's arguments to scratch memory if they are used over 300 times.
+    list(APPEND flags -mllvm=-instcombine-max-copied-from-constant-users=100000)
+    list(APPEND flags -ffreestanding -nogpulib --target=amdgcn-amd-amdhsa -mcpu=${target})
+  endif()
+  set(${result} ${flags} PARENT_SCOPE)
+endfunction()
 
 function(lanefold_compile_kernel source output)
   add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_C_COMPILER} ${LANEFOLD_C_FLAGS} -O3 -ffreestanding -nogpulib
-      -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src ${ARGN}
+    COMMAND ${CMAKE_C_COMPILER} ${LANEFOLD_LANGUAGE_FLAGS} -O3 ${ARGN}
       -MD -MF ${output}.d ${source} -o ${output}
     DEPENDS ${source} DEPFILE ${output}.d VERBATIM)
 endfunction()
 
-# Makes ${LANEFOLD_KERNEL_DIR}/<module>.<target> for each target.
-#
-# clang ignores launch bounds in C, so the registers of each NVIDIA kernel, and with them the blocks
-# that share a multiprocessor, come from a table beside the source: one for each lane width.
-function(lanefold_add_module module source)
-  set(stem ${LANEFOLD_KERNEL_DIR}/${module})
-  cmake_path(GET source PARENT_PATH folder)
-  string(REGEX MATCH "[0-9]+$" width ${module})
-  set(registers ${folder}/registers${width}.csv)
-  foreach(target IN LISTS LANEFOLD_GPU_TARGETS)
-    if(target MATCHES "^(ptx|sm_)([0-9]+)")
-      # Later GPUs run the code for sm_90, which is the first that can overlap launches.
-      set(architecture 80)
-      if(CMAKE_MATCH_2 GREATER_EQUAL 90)
-        set(architecture 90)
-      endif()
-      set(ptx ${stem}.${target})
-      string(REGEX REPLACE "sm_[0-9]+$" "\\0.ptx" ptx ${ptx})
-      lanefold_compile_kernel(${source} ${ptx} ${ARGN} --target=nvptx64-nvidia-cuda
-        -march=sm_${architecture} --cuda-feature=+ptx80 -S -fno-verbose-asm
-        -mllvm -forceattrs-csv-path=${registers} ${LANEFOLD_PTX_FLAGS})
-      add_custom_command(OUTPUT ${ptx} APPEND DEPENDS ${registers})
-    endif()
-    if(target MATCHES "^sm_")
-      add_custom_command(OUTPUT ${stem}.${target}
-        COMMAND ${LANEFOLD_PTXAS} -arch=${target} ${ptx} -o ${stem}.${target}
-        DEPENDS ${ptx} VERBATIM)
-    elseif(target MATCHES "^gfx")
-      # A mixed-precision multiply-add would fuse a narrowing with the product before it. Without
-      # that feature the generic targets drop every function, so a test watches them instead.
-      set(flags -DLF_WAVE_SIZE=32)
-      if(target MATCHES "^gfx9")
-        set(flags -DLF_WAVE_SIZE=64 -Xclang -target-feature -Xclang -fma-mix-insts)
-      endif()
-      lanefold_compile_kernel(${source} ${stem}.${target} ${ARGN} ${flags}
-        --target=amdgcn-amd-amdhsa -mcpu=${target} -fuse-ld=lld)
-    endif()
-  endforeach()
+# Makes ${LANEFOLD_KERNEL_DIR}/<module>.<target> for a GPU target. clang ignores launch bounds in C,
+# so those of NVIDIA kernels come from the table `bounds`, with lines of kernel,attribute=value.
+function(lanefold_compile_image module source target bounds)
+  set(image ${LANEFOLD_KERNEL_DIR}/${module}.${target})
+  lanefold_target_flags(${target} flags)
+  if(target MATCHES "^gfx")
+    lanefold_compile_kernel(${source} ${image} ${flags} ${ARGN} -fuse-ld=lld)
+    return()
+  endif()
+  string(REGEX REPLACE "sm_[0-9]+$" "\\0.ptx" ptx ${image})
+  lanefold_compile_kernel(${source} ${ptx} ${flags} -S -fno-verbose-asm
+    -mllvm -forceattrs-csv-path=${bounds} ${ARGN})
+  add_custom_command(OUTPUT ${ptx} APPEND DEPENDS ${bounds})
+  if(target MATCHES "^sm_")
+    add_custom_command(OUTPUT ${image} COMMAND ${LANEFOLD_PTXAS} -arch=${target} ${ptx} -o ${image}
+      DEPENDS ${ptx} VERBATIM)
+  endif()
 endfunction()
 
 # Registers a family's kernel file: a module <family>_<variant> for each of the other arguments.
@@ -111,7 +122,8 @@ function(lanefold_choose_base family variant target result)
   endif()
 endfunction()
 
-# Builds every registered module, and gives `library` the table of src/backend/images.h.
+# Builds every registered module, and gives `library` the table of src/backend/images.h. The
+# registers of each NVIDIA kernel come from a table beside the source: one for each lane width.
 function(lanefold_embed_kernels library)
   get_property(families GLOBAL PROPERTY LANEFOLD_FAMILIES)
   foreach(family IN LISTS families)
@@ -120,8 +132,16 @@ function(lanefold_embed_kernels library)
     foreach(variant IN LISTS variants)
       set(module ${family}_${variant})
       lanefold_variant_flags(${variant} flags)
-      lanefold_add_module(${module} ${source} ${flags})
+      string(REGEX MATCH "[0-9]+$" width ${variant})
+      cmake_path(REPLACE_FILENAME source registers${width}.csv OUTPUT_VARIABLE registers)
       foreach(target IN LISTS LANEFOLD_GPU_TARGETS)
+        # From gfx11 on, the usual allocator leaves some box kernels an idle frame in scratch.
+        set(allocator "")
+        if(target MATCHES "^gfx1")
+          set(allocator -mllvm=-sgpr-regalloc=basic)
+        endif()
+        lanefold_compile_image(${module} ${source} ${target} ${registers} ${flags} ${allocator}
+          ${LANEFOLD_C_FLAGS} -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src)
         set(file ${LANEFOLD_KERNEL_DIR}/${module}.${target})
         lanefold_choose_base(${family} ${variant} ${target} base)
         string(REPLACE "." "\", \"" base_names "${base}")
@@ -145,6 +165,7 @@ function(lanefold_embed_kernels library)
   endif()
   set(table ${LANEFOLD_KERNEL_DIR}/images.c)
   file(CONFIGURE OUTPUT ${table} @ONLY CONTENT [[
+/* ccache does not see what #embed reads; naming __TIME__ makes it preprocess this file. */
 #include "backend/images.h"
 @arrays@
 const lf_image lf_images[] = {

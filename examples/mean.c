@@ -1,17 +1,7 @@
 /* The mean and the variance of each column of a matrix, on the device that the argument names. */
-#include <lanefold.h>
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "check.h"
 
 enum { ROWS = 4, COLUMNS = 2 };
-
-static void check(lf_status status) {
-    if (status == LF_OK)
-        return;
-    fprintf(stderr, "%s\n", lf_last_error());
-    exit(EXIT_FAILURE);
-}
 
 int main(int count, char **arguments) {
     const float matrix[ROWS][COLUMNS] = {{1, 10}, {2, 20}, {3, 30}, {4, 40}};

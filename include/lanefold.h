@@ -3,7 +3,9 @@
 #define LANEFOLD_H
 
 #include "lanefold/context.h"
+#include "lanefold/custom.h"
 #include "lanefold/device.h"
+#include "lanefold/module.h"
 #include "lanefold/operator.h"
 #include "lanefold/reduce.h"
 #include "lanefold/scan.h"

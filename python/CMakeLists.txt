@@ -33,6 +33,7 @@ set_target_properties(lanefold_python PROPERTIES
 if(SKBUILD)
   install(TARGETS lanefold lanefold_cli lanefold_python DESTINATION lanefold COMPONENT python)
   if(TARGET lanefold_emulator)
-    install(TARGETS lanefold_emulator DESTINATION lanefold COMPONENT python)
+    install(TARGETS lanefold_emulator lanefold_emulator_kernels
+      DESTINATION lanefold COMPONENT python)
   endif()
 endif()

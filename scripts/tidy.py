@@ -27,10 +27,18 @@ KIT_VARIANTS = [
 
 def read_variants(build: Path) -> dict[Path, list[list[str]]]:
     variants = defaultdict(list, {ROOT / "tests/library/kit.c": KIT_VARIANTS})
+    variants[ROOT / "tests/library/amd_code/planted.c"] = KIT_VARIANTS[1:]
+    shape = ["-DITEM=u16", "-DTHREADS=96", "-DEACH=3"]
+    variants[ROOT / "bench/kit/kit.c"] = [KIT_VARIANTS[0] + shape]
+    variants[ROOT / "bench/kit/small.c"] = KIT_VARIANTS[:1]
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         flags = [word for word in words[1 : words.index("-o")] if "LF_EMULATOR_MODULE" not in word]
         variants[Path(entry["file"]).resolve()].append(flags)
+    for file in (ROOT / "tests/kit/kernels").glob("*.c"):
+        variants[file] = variants[file][:1]  # every shape has flags of its own
+    # One is meant not to compile, and the other needs nvcc's output.
+    variants[ROOT / "tests/kit/mistakes.c"] = variants[ROOT / "tests/kit/nvcc_module.c"] = []
     return variants
 
 
@@ -55,6 +63,8 @@ def check(job: tuple[Path, list[str]]) -> bool:
 def main(build: str, *names: str) -> int:
     variants = read_variants(Path(build))
     files = [Path(name).resolve() for name in names]
+    # Without ROCm's headers the build leaves out the double of its runtime.
+    files = [file for file in files if file in variants or file.parent.name != "double"]
     jobs = [(file, flags) for file in files for flags in cover(variants.get(file, [PLAIN_FLAGS]))]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         failures = list(pool.map(check, jobs)).count(False)

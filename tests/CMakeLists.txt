@@ -10,7 +10,7 @@ set(CMAKE_BUILD_RPATH $ORIGIN)
 file(GLOB sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${sources})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC lanefold lanefold_private ${LANEFOLD_CMOCKA} m)
+target_link_libraries(test_support PUBLIC lanefold_cases lanefold_private ${LANEFOLD_CMOCKA})
 
 function(lanefold_add_test name)
   add_executable(test_${name} ${ARGN})
@@ -19,11 +19,13 @@ function(lanefold_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS cases/*.c)
-lanefold_add_test(cases ${sources})
-foreach(name cuda errors formats large memory names reduce same_bits scan threads)
+foreach(name cases errors formats gpu large memory names reduce same_bits scan self_test
+    shared_memory threads)
   lanefold_add_test(${name} ${name}.c)
 endforeach()
+
+add_subdirectory(kit)
+add_subdirectory(user)
 
 foreach(wave 32 64)
   lanefold_add_test(emulator${wave} emulator.c)
@@ -32,12 +34,8 @@ foreach(wave 32 64)
 endforeach()
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT LANEFOLD_SANITIZE)
+  add_subdirectory(hip)
   add_subdirectory(library)
-  add_executable(example_mean ${PROJECT_SOURCE_DIR}/examples/mean.c)
-  target_link_libraries(example_mean PRIVATE lanefold)
-  add_test(NAME example COMMAND example_mean)
-  set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION
-    "^mean 2.5, variance 1.25\nmean 25, variance 125\n$")
   if(TARGET lanefold_emulator) # the kernels have many rare paths, and small cases are cheap
     add_test(NAME more_emulated COMMAND test_cases)
     set_tests_properties(more_emulated PROPERTIES ENVIRONMENT

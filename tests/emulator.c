@@ -106,7 +106,8 @@ static const char *launch(const lf_emulator_kernel *kernel, flaw chosen, memory 
     *data = (memory){};
     for (uint32_t i = 0; i < ITEMS * 4; i++)
         data->input[i] = i;
-    return lf_emulator_launch(kernel, BLOCKS, SHARED_BYTES, &(job){data, chosen});
+    return lf_emulator_launch(kernel, (uint32_t[]){BLOCKS, 1, 1}, SHARED_BYTES,
+                              &(job){data, chosen});
 }
 
 /* The threads that saw what they should, or -1 if the launch failed. */

@@ -58,7 +58,7 @@ static void threads_keep_their_own_results_and_errors(void **) {
 }
 
 static void parent_and_child_go_on_after_fork(void **) {
-    if (tested->device.kind == LF_DEVICE_CUDA) /* whose driver does not survive a fork */
+    if (is_gpu(tested)) /* whose driver does not survive a fork */
         skip();
     task job = make_task(3);
     assert_true(perform(&job, context));

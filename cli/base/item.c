@@ -15,24 +15,22 @@
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "items and files are little-endian");
 
-type_kind kind_of(lf_type type) { return (type_kind)(type & 0xFF); }
-
-bool is_float(lf_type type) {
-    return kind_of(type) == KIND_FLOAT || kind_of(type) == KIND_BRAIN_FLOAT;
+uint64_t item_at(lf_type type, const void *items, int64_t index) {
+    switch (width_of(type)) {
+    case 8: return ((const uint8_t *)items)[index];
+    case 16: return ((const uint16_t *)items)[index];
+    case 32: return ((const uint32_t *)items)[index];
+    default: return ((const uint64_t *)items)[index];
+    }
 }
 
-static size_t width_of(lf_type type) { return type >> 8 & 0xFF; }
-
-uint64_t item_load(const array *from, size_t index) {
-    uint64_t bits = 0;
-    size_t size = width_of(from->type) / 8;
-    memcpy(&bits, (const char *)from->data + index * size, size);
-    return bits;
-}
-
-void item_store(const array *to, size_t index, uint64_t bits) {
-    size_t size = width_of(to->type) / 8;
-    memcpy((char *)to->data + index * size, &bits, size);
+void set_item(lf_type type, void *items, int64_t index, uint64_t bits) {
+    switch (width_of(type)) {
+    case 8: ((uint8_t *)items)[index] = (uint8_t)bits; break;
+    case 16: ((uint16_t *)items)[index] = (uint16_t)bits; break;
+    case 32: ((uint32_t *)items)[index] = (uint32_t)bits; break;
+    default: ((uint64_t *)items)[index] = bits;
+    }
 }
 
 double item_to_double(lf_type type, uint64_t bits) {

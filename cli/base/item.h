@@ -16,12 +16,16 @@ typedef struct item_text {
     char text[32];
 } item_text;
 
-type_kind kind_of(lf_type type);
-bool is_float(lf_type type);
+static inline type_kind kind_of(lf_type type) { return (type_kind)(type & 0xFF); }
+static inline size_t width_of(lf_type type) { return type >> 8 & 0xFF; } /* in bits */
+
+static inline bool is_float(lf_type type) {
+    return kind_of(type) == KIND_FLOAT || kind_of(type) == KIND_BRAIN_FLOAT;
+}
 
 /* `index` counts items in memory order. */
-uint64_t item_load(const array *from, size_t index);
-void item_store(const array *to, size_t index, uint64_t bits);
+uint64_t item_at(lf_type type, const void *items, int64_t index);
+void set_item(lf_type type, void *items, int64_t index, uint64_t bits);
 
 /* For float types. Narrowing rounds once. */
 double item_to_double(lf_type type, uint64_t bits);

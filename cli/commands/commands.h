@@ -3,6 +3,6 @@
 
 typedef int command_function(int argc, char **argv);
 
-command_function info_command;
+command_function check_command, info_command;
 command_function reduce_command, profile_reduce_command;
 command_function scan_command, profile_scan_command;

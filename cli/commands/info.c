@@ -4,6 +4,11 @@
 #include "print/json.h"
 #include "print/report.h"
 
+#include <string.h>
+
+static const char AMD_NOTICE[] =
+    "The AMD code has been compiled and emulated, but not run on AMD hardware.";
+
 /* What this machine has, and why the rest is missing. */
 typedef struct survey {
     json_t *devices, *unavailable;
@@ -47,12 +52,13 @@ static double number_at(const json_t *object, const char *key) {
 
 static void print_survey(const survey *self) {
     const char *targets = lf_embedded_targets();
-    printf("Lanefold %s\nGPU code: %s\n\n", lf_version(), *targets ? targets : "none");
-    printf("%-8s %-10s %5s %11s  %s\n", "device", "target", "units", "memory", "model");
+    printf("Lanefold %s\nGPU code: %s\n%s\n\n", lf_version(), *targets ? targets : "none",
+           AMD_NOTICE);
+    printf("%-8s %-15s %5s %11s  %s\n", "device", "target", "units", "memory", "model");
     size_t index;
     json_t *entry;
     json_array_foreach(self->devices, index, entry) {
-        printf("%-8s %-10s %5.0f %7.1f GiB  %s\n", text_at(entry, "name"), text_at(entry, "target"),
+        printf("%-8s %-15s %5.0f %7.1f GiB  %s\n", text_at(entry, "name"), text_at(entry, "target"),
                number_at(entry, "units"), number_at(entry, "memory_bytes") / (1 << 30),
                text_at(entry, "model"));
     }
@@ -60,6 +66,16 @@ static void print_survey(const survey *self) {
         printf("%s%-8s %s\n", index ? "" : "\nNot available:\n", text_at(entry, "name"),
                text_at(entry, "reason"));
     }
+}
+
+static json_t *embedded_targets(void) {
+    json_t *list = allocated(json_array());
+    for (const char *name = lf_embedded_targets(); *name; name += strspn(name, " ")) {
+        size_t length = strcspn(name, " ");
+        json_array_append_new(list, json_stringn(name, length));
+        name += length;
+    }
+    return list;
 }
 
 static void list_devices(bool json) {
@@ -70,9 +86,9 @@ static void list_devices(bool json) {
     add_device(&self, "emu32");
     add_device(&self, "emu64");
     if (json)
-        print_json_report(json_pack("{s:s, s:s, s:O, s:O}", "version", lf_version(), "targets",
-                                    lf_embedded_targets(), "devices", self.devices, "unavailable",
-                                    self.unavailable));
+        print_json_report(json_pack("{s:s, s:o, s:s, s:O, s:O}", "version", lf_version(), "targets",
+                                    embedded_targets(), "notice", AMD_NOTICE, "devices",
+                                    self.devices, "unavailable", self.unavailable));
     else
         print_survey(&self);
     json_decref(self.devices);

@@ -25,7 +25,7 @@ static void put(const printer *self, const char *text) {
 
 static void print_item(printer *self, size_t index) {
     lf_type type = self->items->type;
-    uint64_t bits = item_load(self->items, index);
+    uint64_t bits = item_at(self->items->type, self->items->data, (int64_t)index);
     item_text item = item_to_text(type, bits);
     if (self->measuring)
         self->width = MAX(self->width, (int)strlen(item.text));

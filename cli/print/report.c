@@ -94,7 +94,9 @@ static void print_row(const report *self, const stored_tensor *tensor, const arr
     bool fits = self->label_count == 0 || results->rank == 0;
     begin_row(self, tensor);
     for (int i = 0; fits && i < self->label_count; i++)
-        print_value_cell(self, i, item_to_text(results[i].type, item_load(&results[i], 0)).text);
+        print_value_cell(
+            self, i,
+            item_to_text(results[i].type, item_at(results[i].type, results[i].data, 0)).text);
     putchar('\n');
     if (!fits)
         print_results_bare(self, results);

@@ -1,16 +1,9 @@
 #include "profile/generate.h"
 
 #include "base/item.h"
+#include "base/random.h"
 
 static const unsigned REACH = 5; /* numbers lie in [-REACH, REACH) */
-
-/* SplitMix64. */
-static uint64_t next_random(uint64_t *state) {
-    uint64_t bits = *state += 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return bits ^ bits >> 31;
-}
 
 static uint64_t make_item(lf_type type, fill_pattern pattern, bool for_product, uint64_t random) {
     if (pattern == FILL_RANDOM && !is_float(type))
@@ -26,9 +19,10 @@ static uint64_t make_item(lf_type type, fill_pattern pattern, bool for_product, 
 }
 
 void fill(const array *items, fill_pattern pattern, bool for_product, uint64_t seed) {
-    size_t count = array_items(items);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits = make_item(items->type, pattern, for_product, next_random(&seed));
-        item_store(items, i, items->type == LF_BOOL ? bits & 1 : bits);
+    generator random = {seed};
+    int64_t count = (int64_t)array_items(items);
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = make_item(items->type, pattern, for_product, random_bits(&random));
+        set_item(items->type, items->data, i, items->type == LF_BOOL ? bits & 1 : bits);
     }
 }

@@ -45,7 +45,8 @@ static size_t count_mismatches(const char *label, const array *actual, const arr
         return 0;
     size_t mismatches = 0, count = array_items(actual);
     for (size_t i = 0; i < count; i++) {
-        uint64_t got = item_load(actual, i), wanted = item_load(expected, i);
+        uint64_t got = item_at(actual->type, actual->data, (int64_t)i);
+        uint64_t wanted = item_at(actual->type, expected->data, (int64_t)i);
         if (got != wanted && mismatches++ == 0)
             warn("item %zu of the %s is %s (bits %jx), but the reference gives %s (bits %jx)", i,
                  label, item_to_text(actual->type, got).text, (uintmax_t)got,

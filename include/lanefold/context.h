@@ -18,8 +18,8 @@ typedef struct lf_allocator {
 } lf_allocator;
 
 typedef struct lf_context_options {
-    size_t size;                   /* sizeof(lf_context_options) */
-    void *stream;                  /* a CUstream of the primary context; default: the null stream */
+    size_t size;  /* sizeof(lf_context_options) */
+    void *stream; /* a hipStream_t, or a primary context's CUstream; default: null */
     const lf_allocator *allocator; /* copied; default: the driver's */
     int32_t threads;               /* CPU; default: LANEFOLD_THREADS, else the CPU affinity */
     int32_t reference;             /* CPU; not 0: run the slow scalar code that defines results */
@@ -41,6 +41,10 @@ LF_API size_t lf_context_scratch_bytes(const lf_context *context);
 
 /* Waits for the stream, and reports any error that the device met. */
 LF_API lf_status lf_synchronize(lf_context *context);
+
+/* Checks a GPU's or emulator's shuffles, barriers, atomics and waits between blocks, and waits for
+ * the verdict. An AMD GPU runs this when it is first opened, and is refused if it fails. */
+LF_API lf_status lf_self_test(lf_context *context);
 
 /* Memory on the context's device, for programs that have no GPU runtime of their own. */
 LF_API lf_status lf_allocate(lf_context *context, size_t bytes, void **memory);

@@ -15,15 +15,18 @@ static bool is_tiny(const array *self) {
 
 static lf_device device_for(const array *input) {
     lf_device device = input->tensor.device;
-    if (device.kind == LF_DEVICE_CPU || device.kind == LF_DEVICE_CUDA_HOST)
+    if (device.kind == LF_DEVICE_CPU || device.kind == LF_DEVICE_CUDA_HOST ||
+        device.kind == LF_DEVICE_HIP_HOST)
         return (lf_device){LF_DEVICE_CPU, 0};
     if (device.kind == LF_DEVICE_CUDA_MANAGED)
         device.kind = LF_DEVICE_CUDA;
     return device;
 }
 
+/* PyTorch's table gives the null stream for a device that it was not compiled to know, so for ROCm
+ * the glue asks. */
 static bool find_stream(const array *input, lf_device device, void **stream, bool *waits) {
-    if (Py_TYPE(input->object) == torch_class)
+    if (Py_TYPE(input->object) == torch_class && device.kind == LF_DEVICE_CUDA)
         return torch_stream(device, stream);
     OWNED PyObject *handle = PyObject_CallMethod(input->framework, "stream", "i", device.index);
     *waits = handle == Py_None;

@@ -13,7 +13,7 @@ typedef struct entry {
     lf_context *context;
 } entry;
 
-/* CU_STREAM_PER_THREAD, which means another stream in each thread. */
+/* CU_STREAM_PER_THREAD and hipStreamPerThread, which mean another stream in each thread. */
 static const uintptr_t PER_THREAD_STREAM = 2;
 
 static thread_local entry *own; /* the latest used comes first */

@@ -57,7 +57,8 @@ static bool is_plain(PyObject *object) {
 static outcome view_memory(PyObject *object, const char *name, array *self) {
     lf_tensor view;
     if (exchange->view(object, &view) != 0 || !lf_type_name(view.type) ||
-        (view.device.kind != LF_DEVICE_CPU && view.device.kind != LF_DEVICE_CUDA))
+        (view.device.kind != LF_DEVICE_CPU && view.device.kind != LF_DEVICE_CUDA &&
+         view.device.kind != LF_DEVICE_HIP))
         return leave_to_glue();
     self->framework = torch_framework;
     return array_describe(self, &view, 1, name) ? DONE : FAILED;

@@ -1,6 +1,7 @@
 #include "backend/context.h"
 
 #include "backend/fault.h"
+#include "backend/hip/hip.h"
 #include "core/error.h"
 #include "core/options.h"
 
@@ -80,10 +81,21 @@ lf_status lf_context_fault_word(lf_context *context, uint64_t **word) {
 
 static bool can_reach(lf_device device, lf_device memory) {
     if (memory.kind == LF_DEVICE_CUDA_HOST || memory.kind == LF_DEVICE_CUDA_MANAGED)
-        return true;
+        return device.kind != LF_DEVICE_HIP;
+    if (memory.kind == LF_DEVICE_HIP_HOST)
+        return device.kind != LF_DEVICE_CUDA;
     if (device.kind == LF_DEVICE_CPU || device.kind == LF_DEVICE_EMULATOR)
         return memory.kind == LF_DEVICE_CPU || memory.kind == LF_DEVICE_EMULATOR;
     return memory.kind == device.kind && memory.index == device.index;
+}
+
+/* Each vendor's driver knows its own memory, and takes the rest for the CPU's. */
+static lf_device locate(lf_device device, const void *pointer) {
+    bool hip_first = device.kind == LF_DEVICE_HIP;
+    lf_device place = hip_first ? lf_hip_locate(pointer) : lf_cuda_locate(pointer);
+    if (place.kind != LF_DEVICE_CPU)
+        return place;
+    return hip_first ? lf_cuda_locate(pointer) : lf_hip_locate(pointer);
 }
 
 lf_status lf_context_view(const lf_context *context, const lf_tensor *tensor, const char *name,
@@ -95,7 +107,7 @@ lf_status lf_context_view(const lf_context *context, const lf_tensor *tensor, co
                        lf_device_to_text(view->device).text, lf_device_to_text(device).text);
     if (view->items == 0)
         return LF_OK;
-    lf_device actual = lf_cuda_locate(view->data);
+    lf_device actual = locate(device, view->data);
     if (!can_reach(device, actual))
         return LF_FAIL(LF_ERROR_ARGUMENT, "%s is marked as on %s, but its pointer %p is on %s",
                        name, lf_device_to_text(view->device).text, (void *)view->data,

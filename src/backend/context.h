@@ -24,6 +24,11 @@ LF_INLINE bool lf_context_is_cpu(const lf_context *context) {
     return context->processor->device.kind == LF_DEVICE_CPU;
 }
 
+LF_INLINE bool lf_context_has_graphs(const lf_context *context) {
+    lf_device_kind kind = context->processor->device.kind;
+    return kind == LF_DEVICE_CUDA || kind == LF_DEVICE_HIP;
+}
+
 /* Starts any call. Returns, once, the fault that an earlier kernel left. */
 lf_status lf_context_begin(lf_context *context);
 

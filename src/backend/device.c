@@ -1,6 +1,7 @@
 /* The names of devices, and the list of those that are open. */
 #include "backend/backend.h"
 
+#include "backend/hip/hip.h"
 #include "core/arithmetic.h"
 #include "core/error.h"
 #include "core/words.h"
@@ -13,9 +14,8 @@ static lf_status find_backend(lf_device_kind kind, const lf_backend **backend) {
     switch (kind) {
     case LF_DEVICE_CPU: *backend = &lf_cpu_backend; return LF_OK;
     case LF_DEVICE_CUDA: *backend = &lf_cuda_backend; return LF_OK;
+    case LF_DEVICE_HIP: *backend = &lf_hip_backend; return LF_OK;
     case LF_DEVICE_EMULATOR: *backend = &lf_emulator_backend; return LF_OK;
-    case LF_DEVICE_HIP:
-        return LF_FAIL(LF_ERROR_UNAVAILABLE, "this version has no driver for AMD GPUs");
     default: return LF_FAIL(LF_ERROR_ARGUMENT, "device kind %d cannot run anything", (int)kind);
     }
 }
@@ -28,6 +28,8 @@ lf_device_text lf_device_to_text(lf_device device) {
     case LF_DEVICE_CUDA: snprintf(result.text, size, "cuda:%d", device.index); break;
     case LF_DEVICE_HIP: snprintf(result.text, size, "hip:%d", device.index); break;
     case LF_DEVICE_EMULATOR: snprintf(result.text, size, "emu%d", device.index); break;
+    case LF_DEVICE_CUDA_HOST: snprintf(result.text, size, "the host, pinned by CUDA"); break;
+    case LF_DEVICE_HIP_HOST: snprintf(result.text, size, "the host, mapped by HIP"); break;
     default: snprintf(result.text, size, "device kind %d", (int)device.kind);
     }
     return result;
@@ -90,6 +92,8 @@ lf_status lf_processor_open(lf_device device, const lf_processor **processor) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     lf_status status = open_locked(device, processor);
+    if (status == LF_OK && device.kind == LF_DEVICE_HIP)
+        status = lf_hip_admit(*processor);
     pthread_mutex_unlock(&lock);
     return status;
 }

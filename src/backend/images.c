@@ -10,24 +10,23 @@
 
 const char *lf_embedded_targets(void) { return lf_image_targets; }
 
-/* A null `module` matches any. */
-static const lf_image *find(const char *module, const char *target) {
-    for (const lf_image *image = lf_images; image->module; image++)
+const lf_image *lf_image_find(const lf_image *images, const char *module, const char *target) {
+    for (const lf_image *image = images; image->module; image++)
         if (strcmp(image->target, target) == 0 && (!module || strcmp(image->module, module) == 0))
             return image;
     return nullptr;
 }
 
-bool lf_images_have_target(const char *target) { return find(nullptr, target) != nullptr; }
+bool lf_images_have_target(const char *target) {
+    return lf_image_find(lf_images, nullptr, target) != nullptr;
+}
 
-static lf_status unpack(const char *module, const char *target, void **code, size_t *bytes) {
-    const lf_image *image = find(module, target);
-    if (!image)
-        return LF_FAIL(LF_ERROR_UNAVAILABLE, "this build has no module %s for %s", module, target);
+lf_status lf_image_unpack(const lf_image *image, void **code, size_t *bytes) {
     void *base = nullptr;
     size_t base_bytes = 0;
     if (image->base_target)
-        LF_TRY(unpack(image->base_module, image->base_target, &base, &base_bytes));
+        LF_TRY(lf_image_unpack(lf_image_find(lf_images, image->base_module, image->base_target),
+                               &base, &base_bytes));
     ZSTD_DCtx *decoder = ZSTD_createDCtx();
     *bytes = ZSTD_getFrameContentSize(image->data, image->bytes);
     *code = calloc(*bytes + 1, 1);
@@ -39,10 +38,5 @@ static lf_status unpack(const char *module, const char *target, void **code, siz
     if (unpacked)
         return LF_OK;
     free(*code);
-    return LF_FAIL(LF_ERROR_MEMORY, "no memory to unpack module %s", module);
-}
-
-lf_status lf_image_unpack(const char *module, const char *target, void **code) {
-    size_t bytes;
-    return unpack(module, target, code, &bytes);
+    return LF_FAIL(LF_ERROR_MEMORY, "no memory to unpack module %s", image->module);
 }

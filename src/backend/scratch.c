@@ -92,7 +92,7 @@ lf_status lf_scratch_get(lf_context *context, size_t bytes, lf_scratch *scratch)
     if (capture) {
         place = &pool->captured;
         LF_TRY(provide_for_capture(context, capture, bytes));
-    } else if (context->dry_run && processor->device.kind == LF_DEVICE_CUDA) {
+    } else if (context->dry_run && lf_context_has_graphs(context)) {
         /* The graph may be launched on another stream, so the header must be zero by then. */
         place = &pool->reserved;
         LF_TRY(provide(context, place, bytes));

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import shutil
 import struct
 import subprocess
 from pathlib import Path
@@ -38,6 +39,21 @@ def refused(status: int, *arguments: object, **options: Any) -> str:
     assert done.stderr.startswith("lanefold: ")
     assert not done.stdout
     return done.stderr
+
+
+def build_library(source: str) -> Path:
+    """Compiles a file of this folder into the current one."""
+    compiler = next(filter(None, map(shutil.which, ["cc", "clang-22", "clang"])))
+    library = Path(source).with_suffix(".so").resolve()
+    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/include"]
+    subprocess.run([compiler, *flags, Path(__file__).with_name(source), "-o", library], check=True)
+    return library
+
+
+def flipping_bit(at: object) -> dict[str, str]:
+    """An environment in which scans go wrong; see flip_bit.c."""
+    library = build_library("flip_bit.c")
+    return os.environ | {"LD_PRELOAD": f"./{library.name}", "FLIP_BIT_AT": str(at)}
 
 
 @functools.cache

@@ -1,24 +1,47 @@
-/* Preloaded into the command, spoils one bit of each CPU scan that is not the reference's. */
+/* Preloaded into the command, spoils one bit of each CPU scan that is not the reference's: in the
+ * byte that FLIP_BIT_AT counts from the output's start. If that is "fail" or "abort", it does so.
+ */
 #include <lanefold.h>
 
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
 
-static lf_context *reference;
+enum { MOST_CONTEXTS = 256 };
+
+static struct {
+    lf_context *_Atomic context;
+    _Atomic bool reference;
+} made[MOST_CONTEXTS];
+static _Atomic int count;
 
 lf_status lf_context_create(lf_device device, const lf_context_options *options,
                             lf_context **context) {
     __typeof__(lf_context_create) *real = dlsym(RTLD_NEXT, "lf_context_create");
     lf_status status = real(device, options, context);
-    if (options && options->reference)
-        reference = *context;
+    int index = count++;
+    made[index].context = *context;
+    made[index].reference = options && options->reference;
     return status;
+}
+
+/* An address may have been used before, so the newest entry counts. */
+static bool is_reference(const lf_context *context) {
+    int index = count - 1;
+    while (made[index].context != context)
+        index--;
+    return made[index].reference;
 }
 
 lf_status lf_scan(lf_context *context, lf_operator op, const lf_tensor *input,
                   const lf_tensor *output, const lf_scan_options *options) {
     __typeof__(lf_scan) *real = dlsym(RTLD_NEXT, "lf_scan");
-    lf_status status = real(context, op, input, output, options);
-    if (context != reference)
-        *(unsigned char *)output->data ^= 1;
+    const char *at = getenv("FLIP_BIT_AT");
+    if (!at || is_reference(context))
+        return real(context, op, input, output, options);
+    if (strcmp(at, "abort") == 0)
+        abort();
+    lf_status status = real(context, op, strcmp(at, "fail") == 0 ? NULL : input, output, options);
+    ((unsigned char *)output->data + output->byte_offset)[strtol(at, NULL, 10)] ^= 1;
     return status;
 }

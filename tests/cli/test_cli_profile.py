@@ -1,15 +1,20 @@
 """The profiler: its flags' meanings, its verdict and its arithmetic."""
 
 import json
-import os
-import shutil
-import subprocess
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
-from cli_support import ROOT, assert_matches, on_every_device, on_host_devices, refused, run, start
+from cli_support import (
+    assert_matches,
+    flipping_bit,
+    on_every_device,
+    on_host_devices,
+    refused,
+    run,
+    start,
+)
 
 UNTIMED = "3", "0"
 
@@ -86,13 +91,9 @@ def test_more_than_memory_is_refused() -> None:
 
 
 def test_a_mismatch_fails() -> None:
-    compiler = next(filter(None, map(shutil.which, ["cc", "clang-22", "clang"])))
-    source = Path(__file__).with_name("flip_bit.c")
-    build = [compiler, "-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{ROOT}/include", source]
-    subprocess.run([*build, "-o", "flip_bit.so"], check=True)
     arguments = "profile", "scan", "-D", 100, "--device", "cpu", *UNTIMED
     assert "same bits" in run(*arguments)
-    environment = {**os.environ, "LD_PRELOAD": "./flip_bit.so"}
+    environment = flipping_bit(0)
     done = start(*arguments, env=environment)
     assert done.returncode == 1
     assert "item 0 of the sum" in done.stderr and "NO" in done.stdout

@@ -12,20 +12,16 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   add_test(NAME size COMMAND ${here}/size.sh ${library} ${reduce_and_scan_megabytes})
 endif()
 
-string(REGEX MATCHALL "gfx[^;]+" amd_targets "${LANEFOLD_TARGET_LIST}")
-if(amd_targets)
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-prog-name=llvm-objdump
-    OUTPUT_VARIABLE objdump OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(LANEFOLD_TARGET_LIST MATCHES "gfx")
   add_test(NAME amd_code
-    COMMAND ${here}/amd_code.sh ${objdump} ${LANEFOLD_KERNEL_DIR} ${amd_targets})
+    COMMAND python3 -B ${here}/amd_code/check.py ${CMAKE_C_COMPILER} ${PROJECT_BINARY_DIR})
+  add_test(NAME amd_planted COMMAND python3 -B ${here}/amd_code/test_planted.py ${CMAKE_C_COMPILER})
 endif()
 
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
-  file(GLOB kit CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/lanefold/kernel/*.h)
-  list(TRANSFORM kit PREPEND --pre-include=)
   add_test(NAME kit_nvcc COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -arch=sm_80 -cubin
-    -Werror all-warnings -I${PROJECT_SOURCE_DIR}/include ${kit} ${here}/kit.c -o kit.cubin)
+    -Werror all-warnings -I${PROJECT_SOURCE_DIR}/include ${here}/kit.c -o kit.cubin)
 
   lanefold_add_test(cuda_api cuda_api.c)
   target_include_directories(test_cuda_api SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

@@ -6,7 +6,8 @@ library=$1
 shift
 cd "$(dirname "$0")/../.."
 compile=("$@" -Iinclude -Wall -Wextra -Wconversion -pedantic -Werror)
-"${compile[@]}" -fsyntax-only include/*.h include/lanefold/*.h
+shopt -s extglob
+"${compile[@]}" -fsyntax-only include/*.h include/lanefold/!(kernel).h
 
 program=$(mktemp)
 trap 'rm -f "$program"' EXIT

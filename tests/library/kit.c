@@ -1,6 +1,6 @@
-/* Calls the whole vendor layer, so that a compiler has to generate code for it. Never run. */
+/* Calls what tests/kit leaves of the vendor layer, so that it is compiled. Never run. */
 #include <lanefold/formats.h>
-#include <lanefold/kernel/vendor.h>
+#include <lanefold/kernel.h>
 
 typedef struct buffers {
     uint32_t *words;

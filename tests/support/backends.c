@@ -9,9 +9,6 @@
 
 enum { MOST_THREADS = 5 };
 
-const backend reference_backend = {
-    "reference", {LF_DEVICE_CPU}, {sizeof(lf_context_options), .reference = 1}};
-
 void give_up(const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -53,6 +50,7 @@ static int list_all(backend *all) {
     all[count++] = (backend){"emu32", {LF_DEVICE_EMULATOR, 32}, options};
     all[count++] = (backend){"emu64", {LF_DEVICE_EMULATOR, 64}, options};
     all[count++] = (backend){"cuda:0", {LF_DEVICE_CUDA, 0}, options};
+    all[count++] = (backend){"hip:0", {LF_DEVICE_HIP, 0}, options};
     return count;
 }
 

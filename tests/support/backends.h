@@ -4,20 +4,16 @@
  * must then match one that works. Unset, it means all that this machine and build have. */
 #pragma once
 
+#include "cases/backend.h"
+
 #include <lanefold.h>
-
-typedef struct backend {
-    char name[24]; /* "reference", "cpu/avx2/3" (with 3 threads), "emu64", "cuda:0" */
-    lf_device device;
-    lf_context_options options;
-} backend;
-
-enum { MOST_BACKENDS = 32 };
-
-extern const backend reference_backend;
 
 /* Those chosen that work here, in a list that ends with null. Exits if a request cannot be met. */
 const backend *const *chosen_backends(void);
+
+static inline bool is_gpu(const backend *self) {
+    return self->device.kind == LF_DEVICE_CUDA || self->device.kind == LF_DEVICE_HIP;
+}
 
 /* Exits on failure. */
 lf_context *open_backend(const backend *self);

@@ -1,9 +1,10 @@
 /* Tests that run once on each back end, with tensors that are freed when the test ends. */
 #pragma once
 
+#include "cases/values.h"
+#include "core/arithmetic.h"
 #include "support/backends.h"
 #include "support/unit.h"
-#include "support/values.h"
 
 #include <math.h>
 

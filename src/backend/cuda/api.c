@@ -1,16 +1,12 @@
 #include "backend/cuda/api.h"
 
+#include "backend/runtime.h"
+#include "core/arithmetic.h"
 #include "core/error.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdio.h>
 
 lf_cuda_api lf_cuda;
-
-static atomic_bool started;
-static char why_not[256];
 
 lf_status lf_cuda_failure(int result, const char *call, const char *file, int line) {
     const char *text = nullptr;
@@ -21,10 +17,7 @@ lf_status lf_cuda_failure(int result, const char *call, const char *file, int li
 }
 
 static lf_status open_driver(void) {
-    static const struct {
-        const char *name;
-        void **address;
-    } functions[] = {
+    static const lf_symbol functions[] = {
 #define LF_CUDA_ENTRY(name, ...) {#name, (void **)&lf_cuda.name},
         LF_CUDA_FUNCTIONS(LF_CUDA_ENTRY)
 #undef LF_CUDA_ENTRY
@@ -32,27 +25,16 @@ static lf_status open_driver(void) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return LF_FAIL(LF_ERROR_UNAVAILABLE, "no NVIDIA driver: %s", dlerror());
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        *functions[i].address = dlsym(library, functions[i].name);
-        if (!*functions[i].address)
-            return LF_FAIL(LF_ERROR_UNAVAILABLE,
-                           "the NVIDIA driver lacks %s; Lanefold needs one for CUDA 12.0 or later",
-                           functions[i].name);
-    }
+    const char *missing = lf_symbols_find(library, functions, LF_LENGTH(functions));
+    if (missing)
+        return LF_FAIL(LF_ERROR_UNAVAILABLE,
+                       "the NVIDIA driver lacks %s; Lanefold needs one for CUDA 12.0 or later",
+                       missing);
     return LF_CUDA(cuInit, 0);
 }
 
-static void start_once(void) {
-    if (open_driver() == LF_OK)
-        started = true;
-    else
-        snprintf(why_not, sizeof why_not, "%s", lf_last_error());
-}
+static lf_runtime runtime = {open_driver, PTHREAD_MUTEX_INITIALIZER};
 
-lf_status lf_cuda_start(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_once);
-    return started ? LF_OK : LF_FAIL(LF_ERROR_UNAVAILABLE, "%s", why_not);
-}
+lf_status lf_cuda_start(void) { return lf_runtime_start(&runtime); }
 
-bool lf_cuda_started(void) { return started; }
+bool lf_cuda_started(void) { return runtime.started; }

@@ -13,6 +13,7 @@ enum {
     CUDA_DEVICE_MAJOR = 75,
     CUDA_DEVICE_MINOR = 76,
     CUDA_DEVICE_SHARED_BYTES_OPT_IN = 97,
+    CUDA_FUNCTION_STATIC_SHARED_BYTES = 1,
     CUDA_FUNCTION_DYNAMIC_SHARED_BYTES = 8,
     CUDA_POINTER_MEMORY_TYPE = 2,
     CUDA_POINTER_IS_MANAGED = 8,
@@ -63,6 +64,7 @@ typedef struct lf_cuda_launch {
     F(cuThreadExchangeStreamCaptureMode, int *mode)                                                \
     F(cuModuleLoadData, void **module, const void *image)                                          \
     F(cuModuleGetFunction, void **function, void *module, const char *name)                        \
+    F(cuFuncGetAttribute, int *value, int attribute, void *function)                               \
     F(cuFuncSetAttribute, void *function, int attribute, int value)                                \
     F(cuLaunchKernelEx, const lf_cuda_launch *launch, void *function, const void **parameters,     \
       void **extra)

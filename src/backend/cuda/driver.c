@@ -2,7 +2,7 @@
  * runtime and PyTorch use too. */
 #include "backend/backend.h"
 #include "backend/cuda/api.h"
-#include "backend/images.h"
+#include "backend/runtime.h"
 #include "core/arithmetic.h"
 #include "core/error.h"
 
@@ -52,6 +52,7 @@ static lf_status choose_target(lf_processor *processor) {
     int version;
     LF_TRY(LF_CUDA(cuDriverGetVersion, &version));
     if (lf_images_have_target(info->target) && version / 1000 >= lf_image_assembler) {
+        processor->portable_target = "ptx80";
         processor->overlaps = processor->architecture >= 90 && version >= 12030;
         return LF_OK;
     }
@@ -69,9 +70,7 @@ static lf_status open_device(lf_processor *processor) {
     lf_device_info *info = &processor->info;
     int count, device, major, minor, index = processor->device.index;
     LF_TRY(count_devices(&count));
-    if (index < 0 || index >= count)
-        return LF_FAIL(LF_ERROR_UNAVAILABLE, "there is no cuda:%d; the driver sees %d device%s",
-                       index, count, count == 1 ? "" : "s");
+    LF_TRY(lf_runtime_check_index(processor->device, count));
     LF_TRY(LF_CUDA(cuDeviceGet, &device, index));
     LF_TRY(LF_CUDA(cuDeviceGetName, info->model, sizeof info->model, device));
     LF_TRY(LF_CUDA(cuDeviceTotalMem_v2, &info->memory_bytes, device));
@@ -92,10 +91,7 @@ static lf_status allocate(const lf_processor *processor, lf_memory_kind kind, si
     lf_status status = kind == LF_PINNED_MEMORY
                            ? LF_CUDA(cuMemHostAlloc, memory, bytes, CUDA_HOST_PORTABLE_AND_MAPPED)
                            : LF_CUDA(cuMemAlloc_v2, memory, bytes);
-    if (status != LF_OK)
-        lf_set_error("cannot allocate %zu bytes on %s: %s", bytes, processor->info.name,
-                     lf_last_error());
-    return status;
+    return lf_runtime_allocated(processor, bytes, status);
 }
 
 static lf_status release(const lf_processor *processor, void *stream, lf_memory_kind kind,
@@ -131,32 +127,35 @@ static lf_status find_capture(const lf_processor *processor, void *stream, uint6
     return LF_OK;
 }
 
-static lf_status load(const lf_processor *processor, const char *module_name, void **module,
-                      const char *kernel_name, void **kernel) {
+static lf_status load(const lf_processor *processor, const lf_image *image, void **module,
+                      const char *kernel_name, lf_kernel *kernel) {
     VISIT(processor, true);
     if (!*module) {
         void *code, *loaded;
-        LF_TRY(lf_image_unpack(module_name, processor->info.target, &code));
+        size_t bytes;
+        LF_TRY(lf_image_unpack(image, &code, &bytes));
         lf_status status = LF_CUDA(cuModuleLoadData, &loaded, code);
         free(code);
         LF_TRY(status);
         *module = loaded;
     }
-    LF_TRY(LF_CUDA(cuModuleGetFunction, kernel, *module, kernel_name));
-    return LF_CUDA(cuFuncSetAttribute, *kernel, CUDA_FUNCTION_DYNAMIC_SHARED_BYTES,
-                   processor->shared_bytes);
+    LF_TRY(LF_CUDA(cuModuleGetFunction, &kernel->handle, *module, kernel_name));
+    LF_TRY(LF_CUDA(cuFuncGetAttribute, &kernel->static_shared_bytes,
+                   CUDA_FUNCTION_STATIC_SHARED_BYTES, kernel->handle));
+    return LF_CUDA(cuFuncSetAttribute, kernel->handle, CUDA_FUNCTION_DYNAMIC_SHARED_BYTES,
+                   processor->shared_bytes - kernel->static_shared_bytes);
 }
 
-static lf_status launch(const lf_processor *processor, void *stream, void *kernel, lf_grid grid,
-                        const void *arguments, size_t) {
+static lf_status launch(const lf_processor *processor, void *stream, void *kernel,
+                        const lf_dispatch *dispatch, const void *arguments, size_t) {
     static const lf_cuda_launch_attribute overlapped = {CUDA_LAUNCH_OVERLAPPED, {1}};
     VISIT(processor, false);
-    lf_cuda_launch how = {{(unsigned)grid.blocks, 1, 1},
-                          {(unsigned)grid.threads, 1, 1},
-                          (unsigned)grid.shared_bytes,
+    lf_cuda_launch how = {{dispatch->blocks[0], dispatch->blocks[1], dispatch->blocks[2]},
+                          {dispatch->threads[0], dispatch->threads[1], dispatch->threads[2]},
+                          dispatch->shared_bytes,
                           stream,
                           &overlapped,
-                          processor->overlaps};
+                          dispatch->overlapped};
     return LF_CUDA(cuLaunchKernelEx, &how, kernel, &arguments, nullptr);
 }
 

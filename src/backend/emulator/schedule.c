@@ -1,8 +1,6 @@
 /* Which thread of which block runs next, and noticing when none ever can. Threads of a block hand
  * over to each other directly; the host's own stack chooses between blocks. */
-#include "backend/emulator/fence.h"
 #include "backend/emulator/machine.h"
-#include "backend/emulator/sanitizer.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -25,13 +23,14 @@ void fail_launch(const char *format, ...) {
     machine->failed = true;
 }
 
-void fail_thread(const char *format, ...) {
+void lf_emulator_fail(const char *format, ...) {
     char cause[sizeof machine->failure];
     va_list values;
     va_start(values, format);
     vsnprintf(cause, sizeof cause, format, values);
     va_end(values);
-    fail_launch("thread %u of block %u %s", current->index, current->block->index, cause);
+    fail_launch("thread %u of block %u %s%s%s", current->index, current->block->index, cause,
+                current->call ? "; its latest call is " : "", current->call ? current->call : "");
     fiber_switch(&current->fiber, &machine->host);
     __builtin_unreachable();
 }
@@ -72,27 +71,20 @@ static void run_thread(void) {
     wait_for_turn();
 }
 
-/* Puts shared memory against one fence or the other, so that a stray access faults as it would on
- * a GPU. AddressSanitizer watches both ends. */
-static void place_shared_memory(gpu_block *block) {
-    /* As floats: NaN, huge, and huge and negative. No one value shows under every operator. */
-    static const unsigned char poisons[] = {0xFF, 0x7B, 0xFB};
-    size_t bytes = machine->shared_bytes, room = (MOST_SHARED_BYTES - bytes) & -(size_t)COPY_BYTES;
-    block->shared = block->arena + random_below(2) * room;
-    block->poison = poisons[random_below(sizeof poisons)];
-    sanitizer_forbid(block->arena, MOST_SHARED_BYTES);
-    sanitizer_allow(block->shared, bytes);
-    memset(block->shared, block->poison, bytes);
+static void split_index(uint32_t index, uint32_t x, uint32_t y, uint32_t *coordinates) {
+    coordinates[0] = index % x;
+    coordinates[1] = index / x % y;
+    coordinates[2] = index / x / y;
 }
 
 static void start_block(gpu_block *block, uint32_t index) {
-    if (!block->arena)
-        block->arena = fenced_allocate(MOST_SHARED_BYTES);
-    if (!block->arena)
+    lf_group shape = machine->kernel->block;
+    if (!shared_start(&block->shared, machine->shared_bytes))
         return fail_launch("no host memory for its shared memory");
-    place_shared_memory(block);
     block->index = index;
-    block->running = machine->kernel->threads;
+    split_index(index, machine->grid[0], machine->grid[1], block->coordinates);
+    block->met = ++machine->now;
+    block->running = machine->threads;
     block->ready_count = block->paused_count = block->barrier_count = 0;
     memset(block->warp_counts, 0, sizeof block->warp_counts);
     for (uint32_t i = 0; i < block->running; i++) {
@@ -102,6 +94,8 @@ static void start_block(gpu_block *block, uint32_t index) {
         fiber_reset(&thread->fiber, run_thread);
         thread->block = block;
         thread->index = i;
+        split_index(i, LF_EXTENT_X(shape), LF_EXTENT_Y(shape), thread->coordinates);
+        thread->call = nullptr;
         thread->loads = thread->copy_count = 0;
         make_ready(thread);
     }
@@ -109,7 +103,7 @@ static void start_block(gpu_block *block, uint32_t index) {
 }
 
 static const gpu_thread *first_in(const gpu_block *block, thread_state state) {
-    for (uint32_t i = 0; i < machine->kernel->threads; i++)
+    for (uint32_t i = 0; i < machine->threads; i++)
         if (block->threads[i].state == state)
             return &block->threads[i];
     return nullptr;
@@ -126,7 +120,7 @@ static void report_stuck(const gpu_block *block) {
     fail_launch("deadlock: thread %u of block %u waits at %s for the rest of its %u lanes; %u "
                 "threads are at a barrier and %u have returned",
                 waiting->index, block->index, waiting->site, waiting->width, block->barrier_count,
-                machine->kernel->threads - block->running);
+                machine->threads - block->running);
 }
 
 static bool all_blocks_idle(void) {
@@ -146,7 +140,7 @@ static void wake_paused(gpu_block *block) {
                            "block %u does at %s; blocks need not start in order",
                            waiting->index, block->index, waiting->site);
     }
-    for (uint32_t i = 0; i < machine->kernel->threads; i++)
+    for (uint32_t i = 0; i < machine->threads; i++)
         if (block->threads[i].state == PAUSED)
             make_ready(&block->threads[i]);
     block->paused_count = 0;

@@ -1,6 +1,8 @@
 /* Float lanes; see lane.h. An f32 lane takes f16, bf16 and f32 items, an f64 lane any item. */
 #pragma once
 
+#include <lanefold/kernel/extrema.h>
+
 #if LANE_WIDTH == 32
 typedef float lane;
 #define LANE_TYPE LF_F32
@@ -21,15 +23,7 @@ typedef lane result_value; /* what is scaled and stored */
 LF_INLINE bool lane_is_nan(lane value) { return value != value; }
 
 /* Propagates NaN, and orders -0 below +0. */
-LF_INLINE lane lane_maximum(lane a, lane b) {
-#if LANE_WIDTH == 64 && !__STDC_HOSTED__
-    /* No GPU has this for f64, and the compiler's own sequence is twice as long. */
-    lane_bits larger = lf_f64_bits(!(a <= b) && !lane_is_nan(b) ? a : b);
-    return lf_f64_from_bits(a == b ? larger & (lf_f64_bits(a) | ~LANE_TOP_BIT) : larger);
-#else
-    return __builtin_elementwise_maximum(a, b);
-#endif
-}
+LF_INLINE lane lane_maximum(lane a, lane b) { return LF_PASTE(lf_larger_, LF_LANE)(a, b); }
 
 /* The same for values without a sign, which order as their bits do, with the NaNs above infinity.
  */

@@ -103,6 +103,7 @@ LF_DEVICE void scan_totals(const box_state *self, uint32_t radix, bool publishin
                           : span_from_start(rule, trees.total);
         thread_descend(rule->reading, values, (int)each,
                        team_descend(rule->reading, &trees, ends, levels, radix - 1), false);
+        lf_warp_barrier(LF_WARP);
         if (first == 0 && real)
             totals[0] = ends.before;
         LF_UNROLL

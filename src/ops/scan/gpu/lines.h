@@ -159,6 +159,7 @@ LF_DEVICE void scan_warps(const lf_scan_ends *ends, post tile, lane *totals) {
         whole = close_and_look_back(&ends->rule, tile, trees.total);
     }
     lane before = team_prefix(reading, &trees, whole.before, levels);
+    lf_warp_barrier(LF_WARP);
     if (warp_lane() <= LF_WARPS)
         totals[warp_lane()] = warp_lane() == LF_WARPS ? whole.after : before;
 }

@@ -15,6 +15,8 @@
 #include "backend/fault.h"
 #include "ops/scan/gpu/sweep.h"
 
+#include <lanefold/kernel/deadline.h>
+
 /* An entry is 0 until it is written. Each word holds 32 bits of a lane and a mark; but an f64 fits
  * one word as its complement, since the value that would give 0 is a NaN, and any other NaN will
  * do. */
@@ -69,7 +71,6 @@ LF_DEVICE void publish(post self, uint32_t level, lane total) {
 /* Each lane below `count` waits for its entry of the tile's group. Past the deadline it reports a
  * fault, and goes on. */
 LF_DEVICE lane await_entries(post self, uint32_t level, uint32_t count) {
-    enum { TRIES_BETWEEN_CLOCKS = 1024 };
     uint32_t rank = team_rank(radix_levels(self));
     const uint64_t *entry = entry_at(self, level, rank);
     uint64_t low = 0, high = 0, deadline = 0;
@@ -80,11 +81,9 @@ LF_DEVICE lane await_entries(post self, uint32_t level, uint32_t count) {
         if (low != 0 && high != 0)
             break;
         lf_pause();
-        if (tries % TRIES_BETWEEN_CLOCKS != 0)
+        if (tries % LF_TRIES_BETWEEN_CLOCKS != 0)
             continue;
-        uint64_t now = lf_clock_ns();
-        deadline = deadline ? deadline : now + LF_DEADLINE_SECONDS * 1000000000ULL;
-        if (now > deadline) {
+        if (lf_is_past(&deadline, LF_DEADLINE_SECONDS)) {
             lf_host_store(self.board.fault, lf_fault_word(LF_FAULT_DEADLINE, lf_block_index()));
             break;
         }

@@ -117,8 +117,10 @@ LF_DEVICE void scan_listed(const segment_block *self) {
         lane closed = climb_pieces(reading, &job, trees);
         if (job.publishes)
             closed = close_groups(reading, job.tile, closed, nullptr);
-        job.totals[LF_LONG_PIECES] = closed; /* every lane alike, for itself to read */
+        if (warp_lane() == 0)
+            job.totals[LF_LONG_PIECES] = closed;
     }
+    lf_warp_barrier(LF_WARP);
     LF_ROLLED
     for (int size_class = 0; size_class < LF_SEGMENT_CLASSES; size_class++) {
         LF_ROLLED

@@ -1,0 +1,99 @@
+/* The case table, which `lanefold check ops` and the tests share. A case is one call of the
+ * library, and its name and a seed determine all of it. */
+#pragma once
+
+#include "cases/values.h"
+
+#include <stdio.h>
+
+/* Basic cases cross each operation with each type and each of its family's basic shapes. The rest
+ * are drawn at random. */
+typedef enum size_class { BASIC, SMALL, LARGE, HUGE_SIZE, SIZE_CLASSES } size_class;
+
+typedef struct family family;
+
+/* As text, "reduce:small:12". */
+typedef struct case_name {
+    const family *family;
+    size_class size;
+    int64_t number;
+} case_name;
+
+/* Where a tensor lies in an allocation of its own. */
+typedef struct layout {
+    lf_type type;
+    int32_t rank;
+    int64_t shape[LF_MAX_RANK], strides[LF_MAX_RANK];
+    int64_t start;    /* the item at index 0 */
+    int64_t capacity; /* of the allocation, in items; 0 for a tensor that the case lacks */
+    bool present, null_strides, uses_byte_offset;
+} layout;
+
+typedef enum operand { INPUT, BOUNDS, OUTPUT, SECOND_OUTPUT, OPERANDS } operand;
+
+typedef enum extent { BY_AXES, BY_OFFSETS, BY_COUNT } extent;
+
+typedef struct basic_shape {
+    int64_t lengths[2]; /* the second is 0 in a line */
+    int32_t axis;
+    extent extent;
+} basic_shape;
+
+typedef struct test_case {
+    case_name name;
+    int operation;            /* an index into its family's */
+    const basic_shape *basic; /* null in the other classes */
+    lf_type input_type;
+    extent extent;
+    const char *distribution; /* of the segments' lengths */
+    bool in_place;            /* the input is absent, and the output stands for it */
+    data_style style;
+    int64_t rarity;
+    layout layouts[OPERANDS];
+    void *contents[OPERANDS]; /* of the allocations, before the call */
+    void *options;            /* the family's own; they start as zeros */
+} test_case;
+
+enum { MOST_FAMILIES = 16, MOST_OPERATIONS = 32 };
+
+/* Each is a file in families/, and is listed in case.c. */
+struct family {
+    const char *name;
+    const char *operations[MOST_OPERATIONS]; /* huge cases take only the first few */
+    basic_shape shapes[8];                   /* between them, they reach every GPU kernel */
+    size_t option_bytes;
+    /* Gets a case with its operation and input type chosen, and fills in the rest; see draw.h. */
+    void (*draw)(generator *random, test_case *self);
+    void (*print_options)(const test_case *self, FILE *line);
+    lf_status (*call)(const test_case *self, lf_context *context, const lf_tensor *tensors);
+};
+
+/* Ends with null. */
+extern const family *const families[MOST_FAMILIES];
+
+int operation_count(const family *self);
+
+/* The family's cases of a class, when all families together have `small` small ones. */
+int64_t case_count(const family *self, size_class size, int64_t small);
+
+void draw_case(uint64_t seed, case_name name, test_case *self);
+void free_case(test_case *self);
+
+typedef struct case_text {
+    char text[1024];
+} case_text;
+
+case_text case_name_text(case_name name);
+bool parse_case_name(const char *text, case_name *name);
+
+/* One line. */
+case_text describe_case(const test_case *self);
+
+/* What descriptions and messages call an operand. */
+const char *operand_name(const test_case *self, operand which);
+
+/* "[3,4]". */
+void print_lengths(FILE *line, const char *brackets, int32_t count, const int64_t *values);
+
+int64_t item_count(const layout *self);
+size_t allocation_bytes(const layout *self);

@@ -1,0 +1,265 @@
+/* What only a vendor's driver has: graphs, and pointers that it can place. */
+#include "support/fixture.h"
+#include "user/probes.h"
+
+#include <dlfcn.h>
+
+/* CUDA's name, HIP's, and the parameters of both. */
+#define DRIVER_FUNCTIONS(F)                                                                        \
+    F(cuStreamCreate, hipStreamCreateWithFlags, void **stream, unsigned flags)                     \
+    F(cuStreamBeginCapture_v2, hipStreamBeginCapture, void *stream, int mode)                      \
+    F(cuStreamEndCapture, hipStreamEndCapture, void *stream, void **graph)                         \
+    F(cuGraphGetNodes, hipGraphGetNodes, void *graph, void **nodes, size_t *count)                 \
+    F(cuGraphInstantiateWithFlags, hipGraphInstantiateWithFlags, void **executable, void *graph,   \
+      unsigned long long flags)                                                                    \
+    F(cuGraphLaunch, hipGraphLaunch, void *executable, void *stream)                               \
+    F(cuGraphDestroy, hipGraphDestroy, void *graph)                                                \
+    F(cuGraphExecDestroy, hipGraphExecDestroy, void *executable)                                   \
+    F(cuMemHostAlloc, hipHostMalloc, void **memory, size_t bytes, unsigned flags)                  \
+    F(cuMemFreeHost, hipHostFree, void *memory)                                                    \
+    F(cuMemAllocManaged, hipMallocManaged, void **memory, size_t bytes, unsigned flags)            \
+    F(cuMemFree_v2, hipFree, void *memory)
+
+#define DECLARE(name, hip_name, ...) static int (*(name))(__VA_ARGS__);
+DRIVER_FUNCTIONS(DECLARE)
+
+#define DRIVER(call) assert_int_equal(call, 0)
+
+enum { STREAM_NON_BLOCKING = 1, CAPTURE_MODE_GLOBAL = 0, ATTACH_GLOBAL = 1, SEGMENTS = 3 };
+
+static void *stream;
+
+static bool on_hip(void) { return tested->device.kind == LF_DEVICE_HIP; }
+
+/* In the driver that the library has opened. */
+static void *find(const char *name) {
+    static const char *const files[] = {"libcuda.so.1", "libamdhip64.so.7", "libamdhip64.so.6"};
+    for (size_t i = 0; i < LF_LENGTH(files); i++) {
+        void *library = dlopen(files[i], RTLD_NOW | RTLD_NOLOAD);
+        void *function = library ? dlsym(library, name) : nullptr;
+        if (function)
+            return function;
+    }
+    give_up("no driver has %s", name);
+}
+
+/* Makes the stream on device 0. With HIP, the thread's own device is then put back. */
+static void create_stream(void) {
+    int device;
+    if (on_hip()) {
+        int (*set_device)(int) = find("hipSetDevice");
+        DRIVER(((int (*)(int *))find("hipGetDevice"))(&device));
+        DRIVER(set_device(0));
+        DRIVER(cuStreamCreate(&stream, STREAM_NON_BLOCKING));
+        DRIVER(set_device(device));
+        return;
+    }
+    void *primary;
+    DRIVER(((int (*)(int *, int))find("cuDeviceGet"))(&device, 0));
+    DRIVER(((int (*)(void **, int))find("cuDevicePrimaryCtxRetain"))(&primary, device));
+    DRIVER(((int (*)(void *))find("cuCtxSetCurrent"))(primary));
+    DRIVER(cuStreamCreate(&stream, STREAM_NON_BLOCKING));
+}
+
+/* The null stream cannot be captured, so the test's context gets another. */
+static void use_own_stream(void) {
+#define FIND(name, hip_name, ...) (name) = (typeof(name))find(on_hip() ? #hip_name : #name);
+    DRIVER_FUNCTIONS(FIND)
+    create_stream();
+    backend streaming = *tested;
+    streaming.options.stream = stream;
+    lf_context_destroy(context);
+    context = open_backend(&streaming);
+}
+
+static void *end_capture(size_t *nodes) {
+    void *graph, *executable;
+    DRIVER(cuStreamEndCapture(stream, &graph));
+    DRIVER(cuGraphGetNodes(graph, nullptr, nodes));
+    DRIVER(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    DRIVER(cuGraphDestroy(graph));
+    return executable;
+}
+
+/* Calls that need scratch, counters and the fault word, each with an output of its own. */
+enum { CALLS = 7 };
+
+extern lf_module fingerprint, probes;
+
+typedef struct workload {
+    lf_tensor *input, *table, *offsets, *outputs[CALLS];
+} workload;
+
+static workload make_workload(int64_t items, uint64_t seed) {
+    workload self = {fractions(LF_F32, SHAPE(items), seed)};
+    self.table = view_of(self.input, 0, SHAPE(items / 8, 8), nullptr);
+    self.offsets = tensor_of(LF_I64, SHAPE(SEGMENTS + 1), (int64_t[]){0, 5, items / 3, items});
+    const dimensions shapes[CALLS] = {SCALAR,       SHAPE(items), SHAPE(8),    SHAPE(SEGMENTS),
+                                      SHAPE(items), SCALAR,       SHAPE(items)};
+    for (int i = 0; i < CALLS; i++)
+        self.outputs[i] = blank(LF_F32, shapes[i]);
+    return self;
+}
+
+static void enqueue(const workload *self) {
+    lf_tensor *const *outputs = self->outputs;
+    succeed(lf_reduce(context, LF_SUM, self->input, outputs[0], nullptr));
+    succeed(lf_scan(context, LF_SUM, self->input, outputs[1], nullptr));
+    succeed(lf_reduce(context, LF_VAR, self->table, outputs[2], REDUCE_OPTIONS(AXES(0))));
+    succeed(lf_reduce(context, LF_SUM, self->input, outputs[3],
+                      REDUCE_OPTIONS(.offsets = self->offsets)));
+    succeed(
+        lf_scan(context, LF_SUM, self->input, outputs[4], SCAN_OPTIONS(.offsets = self->offsets)));
+
+    /* A user's operator and kernel. */
+    const void *words = self->input->data;
+    int64_t count = items_of(self->input);
+    succeed(lf_reduce_custom(context, &fingerprint, words, outputs[5]->data, count, 4, nullptr));
+    succeed(lf_scan_custom(context, &fingerprint, words, outputs[6]->data, count, 4, nullptr));
+    succeed(lf_module_launch(context, &probes, "add_one", (lf_blocks){count / 256, 1, 1}, 0,
+                             &(probe){outputs[6]->data, (uint32_t)count}, sizeof(probe)));
+}
+
+/* Each replay has new data, and follows eager calls that are larger than any before. */
+static void capture_and_replay(bool dry_run) {
+    int64_t items = setting("LANEFOLD_TEST_SIZE", 2) == 0 ? 1 << 16 : 1 << 20;
+    use_own_stream();
+    workload captured = make_workload(items, 0);
+    if (dry_run) {
+        succeed(lf_context_set_dry_run(context, true));
+        enqueue(&captured);
+        succeed(lf_context_set_dry_run(context, false));
+    }
+    size_t reserved = lf_context_scratch_bytes(context), nodes;
+    DRIVER(cuStreamBeginCapture_v2(stream, CAPTURE_MODE_GLOBAL));
+    enqueue(&captured);
+    void *graph = end_capture(&nodes);
+    assert_true(!dry_run || lf_context_scratch_bytes(context) == reserved);
+    assert_true(is_blank(captured.outputs[0]));
+    for (uint64_t replay = 1; replay <= 3; replay++) {
+        workload eager = make_workload(items, replay),
+                 larger = make_workload(items << 2 * replay, 9);
+        enqueue(&eager);
+        enqueue(&larger);
+        store(captured.input, fetch(eager.input));
+        DRIVER(cuGraphLaunch(graph, stream));
+        for (int i = 0; i < CALLS; i++)
+            expect_items(captured.outputs[i], fetch(eager.outputs[i]));
+    }
+    DRIVER(cuGraphExecDestroy(graph));
+}
+
+/* First, so that the capture also has to load the modules. */
+static void a_graph_needs_no_dry_run(void **) { capture_and_replay(false); }
+static void after_a_dry_run_a_capture_allocates_nothing(void **) { capture_and_replay(true); }
+
+static void a_small_reduction_is_one_launch(void **) {
+    use_own_stream();
+    for (int items = 1 << 5; items <= 1 << 17; items <<= 4) {
+        lf_tensor *input = filled(LF_F32, SHAPE(items), 1), *sum = blank(LF_F32, SCALAR);
+        size_t nodes;
+        succeed(lf_context_set_dry_run(context, true));
+        succeed(lf_reduce(context, LF_SUM, input, sum, nullptr));
+        succeed(lf_context_set_dry_run(context, false));
+        DRIVER(cuStreamBeginCapture_v2(stream, CAPTURE_MODE_GLOBAL));
+        succeed(lf_reduce(context, LF_SUM, input, sum, nullptr));
+        void *graph = end_capture(&nodes);
+        DRIVER(cuGraphLaunch(graph, stream));
+        expect(sum, items);
+        assert_int_equal(nodes, 1);
+        DRIVER(cuGraphExecDestroy(graph));
+    }
+}
+
+static void a_pointer_of_the_wrong_device_is_refused(void **) {
+    lf_tensor *input = filled(LF_F32, SHAPE(4), 1), *output = blank(LF_F32, SCALAR);
+    lf_tensor false_input = *input, host_output = *output;
+    false_input.data = (float[4]){};
+    expect_error(lf_reduce(context, LF_SUM, &false_input, output, nullptr), LF_ERROR_ARGUMENT,
+                 "is on cpu");
+    assert_true(is_blank(output));
+
+    lf_context *cpu = open_backend(&reference_backend);
+    false_input.data = input->data;
+    host_output.data = &(float){};
+    false_input.device = host_output.device = reference_backend.device;
+    expect_error(lf_reduce(cpu, LF_SUM, &false_input, &host_output, nullptr), LF_ERROR_ARGUMENT,
+                 on_hip() ? "is on hip:0" : "is on cuda:0");
+    lf_context_destroy(cpu);
+    expect(reduced(LF_SUM, input, nullptr), 4);
+}
+
+static void pinned_memory_serves_as_an_output(void **) {
+    use_own_stream();
+    lf_tensor output = {.device = {on_hip() ? LF_DEVICE_HIP_HOST : LF_DEVICE_CUDA_HOST},
+                        .type = LF_F32};
+    DRIVER(cuMemHostAlloc(&output.data, sizeof(float), 0));
+    succeed(lf_reduce(context, LF_SUM, filled(LF_F32, SHAPE(5000), 1), &output, nullptr));
+    succeed(lf_synchronize(context));
+    assert_true(*(float *)output.data == 5000);
+    DRIVER(cuMemFreeHost(output.data));
+}
+
+static void managed_memory_serves_both_sides(void **) {
+    use_own_stream();
+    lf_tensor items = *blank(LF_F32, SHAPE(3));
+    DRIVER(cuMemAllocManaged(&items.data, 3 * sizeof(float), ATTACH_GLOBAL));
+    store(&items, (float[]){1, 2, 3});
+    succeed(lf_scan(context, LF_SUM, &items, &items, nullptr));
+    succeed(lf_synchronize(context));
+
+    lf_context *cpu = open_backend(&reference_backend);
+    items.device = reference_backend.device;
+    succeed(lf_scan(cpu, LF_SUM, &items, &items, nullptr));
+    lf_context_destroy(cpu);
+    assert_memory_equal(items.data, ((float[]){1, 4, 10}), 3 * sizeof(float));
+    DRIVER(cuMemFree_v2(items.data));
+}
+
+static void the_other_vendors_pinned_memory_is_refused(void **) {
+    lf_tensor *input = filled(LF_F32, SHAPE(4), 1);
+    input->device = (lf_device){on_hip() ? LF_DEVICE_CUDA_HOST : LF_DEVICE_HIP_HOST};
+    expect_error(lf_reduce(context, LF_SUM, input, blank(LF_F32, SCALAR), nullptr),
+                 LF_ERROR_ARGUMENT, "input is on the host");
+}
+
+static void hip_refuses_a_grid_of_too_many_threads(void **) {
+    if (!on_hip())
+        skip();
+    dimensions rows = SHAPE(1 << 24, 1 << 17);
+    lf_tensor *input = view_of(filled(LF_U8, SHAPE(1 << 17), 1), 0, rows, (int64_t[]){0, 1});
+    lf_tensor *output = blank(LF_U8, SHAPE(1 << 24));
+    expect_error(lf_reduce(context, LF_MAX, input, output, REDUCE_OPTIONS(AXES(1))),
+                 LF_ERROR_ARGUMENT, "fewer than 2^32 threads");
+    assert_true(is_blank(output));
+}
+
+/* A framework's first call may come in a capture. Opening a device, where there is a second, must
+ * leave that whole, self-test and all. */
+static void a_device_can_be_opened_during_a_capture(void **) {
+    use_own_stream();
+    int32_t count;
+    size_t nodes;
+    succeed(lf_device_count(tested->device.kind, &count));
+    DRIVER(cuStreamBeginCapture_v2(stream, CAPTURE_MODE_GLOBAL));
+    succeed(lf_device_describe((lf_device){tested->device.kind, count - 1},
+                               &(lf_device_info){sizeof(lf_device_info)}));
+    expect_error(lf_self_test(context), LF_ERROR_ARGUMENT, "cannot be captured");
+    DRIVER(cuGraphExecDestroy(end_capture(&nodes)));
+    assert_int_equal(nodes, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_graph_needs_no_dry_run),
+        cmocka_unit_test(after_a_dry_run_a_capture_allocates_nothing),
+        cmocka_unit_test(a_small_reduction_is_one_launch),
+        cmocka_unit_test(a_pointer_of_the_wrong_device_is_refused),
+        cmocka_unit_test(pinned_memory_serves_as_an_output),
+        cmocka_unit_test(managed_memory_serves_both_sides),
+        cmocka_unit_test(the_other_vendors_pinned_memory_is_refused),
+        cmocka_unit_test(hip_refuses_a_grid_of_too_many_threads),
+        cmocka_unit_test(a_device_can_be_opened_during_a_capture),
+    };
+    return run_on_backends(tests, LF_LENGTH(tests), is_gpu);
+}
