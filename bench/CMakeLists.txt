@@ -24,3 +24,6 @@ add_custom_command(OUTPUT libbench_cub.so
   COMMENT "Compiling CUB from ${LANEFOLD_CCCL}"
   DEPENDS native/cub.cu VERBATIM)
 add_custom_target(bench_cub DEPENDS libbench_cub.so)
+
+add_subdirectory(operators EXCLUDE_FROM_ALL)
+add_subdirectory(kit EXCLUDE_FROM_ALL)

@@ -1,0 +1,1 @@
+"""The kit's primitives beside CUB's, on an NVIDIA GPU."""
