@@ -33,6 +33,7 @@ add_subdirectory(src/backend/self_test)
 add_subdirectory(src/ops/reduce)
 add_subdirectory(src/ops/scan)
 add_subdirectory(src/ops/custom)
+add_subdirectory(src/ops/cast)
 lanefold_embed_kernels(lanefold)
 include(cmake/Emulator.cmake)
 

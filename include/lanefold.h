@@ -2,6 +2,7 @@
 #ifndef LANEFOLD_H
 #define LANEFOLD_H
 
+#include "lanefold/cast.h"
 #include "lanefold/context.h"
 #include "lanefold/custom.h"
 #include "lanefold/device.h"

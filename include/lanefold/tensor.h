@@ -6,6 +6,10 @@
 
 #define LF_MAX_RANK 12
 
+/* Marks a type of under 8 bits whose items each have a byte, as DLPack's padded flag does. They lie
+ * in its low bits; the others are ignored when read, and written as 0. */
+#define LF_PADDED 0x40000000
+
 /* Each value is DLPack's DLDataType read as one word: code | bits << 8 | lanes << 16. */
 typedef enum lf_type {
     LF_TYPE_DEFAULT = 0, /* in options only */
@@ -21,7 +25,25 @@ typedef enum lf_type {
     LF_F16 = 0x11002,
     LF_BF16 = 0x11004,
     LF_F32 = 0x12002,
-    LF_F64 = 0x14002
+    LF_F64 = 0x14002,
+
+    /* Storage formats: see docs/formats.md. */
+    LF_E4M3FN = 0x1080A,
+    LF_E4M3FNUZ = 0x1080B,
+    LF_E5M2 = 0x1080C,
+    LF_E5M2FNUZ = 0x1080D,
+    LF_E8M0 = 0x1080E,
+    /* Packed: the item at offset i starts at bit i * bits, counted from the lowest of byte 0. */
+    LF_E2M3 = 0x1060F,
+    LF_E3M2 = 0x10610,
+    LF_E2M1 = 0x10411,
+    LF_I4 = 0x10400,
+    LF_U4 = 0x10401,
+    LF_E2M3_PADDED = LF_E2M3 | LF_PADDED,
+    LF_E3M2_PADDED = LF_E3M2 | LF_PADDED,
+    LF_E2M1_PADDED = LF_E2M1 | LF_PADDED,
+    LF_I4_PADDED = LF_I4 | LF_PADDED,
+    LF_U4_PADDED = LF_U4 | LF_PADDED
 } lf_type;
 
 /* A view that owns nothing, laid out as DLPack's DLTensor: a pointer to one may be cast. */
@@ -38,8 +60,11 @@ typedef struct lf_tensor {
 /* "f32", or null for a value that is no type. */
 LF_API const char *lf_type_name(lf_type type);
 
-/* Bytes per item, or 0 for a value that is no type. */
+/* Bytes per item; 0 for a packed type, and for a value that is no type. */
 LF_API size_t lf_type_size(lf_type type);
+
+/* Bits of memory per item, or 0 for a value that is no type. */
+LF_API size_t lf_type_bits(lf_type type);
 
 /* Reads "f32", "float32" or "float", and the like, in any case. */
 LF_API lf_status lf_type_parse(const char *text, lf_type *type);

@@ -1,7 +1,7 @@
 #include "core/axes.h"
 
 static bool steps_as_one(const lf_axis *outer, const lf_axis *inner) {
-    for (int operand = 0; operand < LF_OPERANDS; operand++)
+    for (int operand = 0; operand < LF_MOST_OPERANDS; operand++)
         if (outer->strides[operand] != inner->strides[operand] * inner->length)
             return false;
     return true;
@@ -35,7 +35,7 @@ lf_offsets lf_axes_make_forward(lf_axes *axes) {
     for (lf_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
         if (axis->strides[LF_INPUT] >= 0)
             continue;
-        for (int operand = 0; operand < LF_OPERANDS; operand++) {
+        for (int operand = 0; operand < LF_MOST_OPERANDS; operand++) {
             start.of[operand] += (axis->length - 1) * axis->strides[operand];
             axis->strides[operand] = -axis->strides[operand];
         }

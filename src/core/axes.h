@@ -7,10 +7,11 @@
 
 /* Which operand a stride belongs to. */
 enum { LF_INPUT, LF_OUTPUT, LF_SECOND_OUTPUT, LF_OPERANDS };
+enum { LF_MOST_OPERANDS = 4 }; /* in a map, which numbers its own */
 
 typedef struct lf_axis {
     int64_t length;
-    int64_t strides[LF_OPERANDS];
+    int64_t strides[LF_MOST_OPERANDS];
 } lf_axis;
 
 /* Outermost first. */
@@ -20,7 +21,7 @@ typedef struct lf_axes {
 } lf_axes;
 
 typedef struct lf_offsets {
-    int64_t of[LF_OPERANDS];
+    int64_t of[LF_MOST_OPERANDS];
 } lf_offsets;
 
 /* How far apart a stride puts items. One that never moves counts as the farthest. */
@@ -47,7 +48,7 @@ LF_INLINE lf_offsets lf_axes_locate(const lf_axes *axes, int64_t index) {
     for (int32_t i = axes->count - 1; i >= 0; i--) {
         const lf_axis *axis = &axes->axes[i];
         int64_t rest = i > 0 ? index / axis->length : 0, place = index - rest * axis->length;
-        for (int operand = 0; operand < LF_OPERANDS; operand++)
+        for (int operand = 0; operand < LF_MOST_OPERANDS; operand++)
             offsets.of[operand] += place * axis->strides[operand];
         index = rest;
     }

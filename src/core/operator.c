@@ -88,6 +88,9 @@ static const char *wanted_output(const lf_operator_traits *traits, lf_type input
 
 lf_status lf_operator_check_types(lf_operator op, lf_type input, lf_type output) {
     const lf_operator_traits *traits = &operators[op];
+    if (lf_is_storage(input) || lf_is_storage(output))
+        return LF_FAIL(LF_ERROR_TYPE, "%s is a storage format, which \"%s\" does not take; cast it",
+                       lf_type_name(lf_is_storage(input) ? input : output), traits->name);
     if (traits->accumulator == LF_CLASS_bits && lf_is_float(input))
         return LF_FAIL(LF_ERROR_TYPE, "\"%s\" takes integers or bool, but the input is %s",
                        traits->name, lf_type_name(input));

@@ -4,7 +4,18 @@
 #include <lanefold/kernel/vendor/compiler.h>
 #include <lanefold/tensor.h>
 
+/* In bytes; 0 for the types of under 8 bits, padded or not. */
 LF_INLINE uint32_t lf_item_size(lf_type type) { return (type >> 11) & 0x1F; }
+
+/* The bits of memory that an item takes. */
+LF_INLINE uint32_t lf_stored_bits(lf_type type) { return type & LF_PADDED ? 8 : type >> 8 & 0xFF; }
+LF_INLINE bool lf_is_packed(lf_type type) { return lf_stored_bits(type) < 8; }
+
+/* Whether the type is one of those that tensor.h calls storage formats. */
+LF_INLINE bool lf_is_storage(lf_type type) {
+    return (type & 0xFF) > (LF_BOOL & 0xFF) || lf_item_size(type) == 0;
+}
+
 LF_INLINE bool lf_is_signed(lf_type type) { return (type & 0xFF) == (LF_I8 & 0xFF); }
 LF_INLINE bool lf_is_float(lf_type type) {
     return (type & 0xFF) == (LF_F32 & 0xFF) || type == LF_BF16;

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Far past any memory, and small enough that sums of a few counts or offsets cannot overflow. */
 static const int64_t LARGEST_EXTENT = 1LL << 56;
@@ -45,8 +46,15 @@ lf_status lf_shape_check(const lf_tensor *tensor, const char *name, int64_t *ite
     return LF_OK;
 }
 
+/* What a view's strides count for one item. */
+static int64_t stride_unit(const lf_view *view) { return (lf_stored_bits(view->type) + 7) / 8; }
+
+int64_t lf_view_step(const lf_view *view, int32_t axis) {
+    return view->strides[axis] >> __builtin_ctzll((uint64_t)stride_unit(view));
+}
+
 static lf_status measure_strides(const lf_tensor *tensor, lf_view *view) {
-    int64_t size = lf_item_size(view->type), dense = 1, below = 0, above = size;
+    int64_t size = stride_unit(view), dense = 1, below = 0, above = size;
     for (int32_t axis = view->rank - 1; axis >= 0; axis--) {
         int64_t length = view->shape[axis] = tensor->shape[axis], reach;
         int64_t stride = tensor->strides ? tensor->strides[axis] : dense;
@@ -62,6 +70,10 @@ static lf_status measure_strides(const lf_tensor *tensor, lf_view *view) {
                            " on axis %d, whose span overflows 2^56 bytes",
                            view->name, stride, length, axis);
         *(reach < 0 ? &below : &above) += reach;
+    }
+    if (lf_is_packed(view->type)) {
+        below = below * lf_stored_bits(view->type) >> 3;
+        above = lf_divide_up(above * lf_stored_bits(view->type), 8);
     }
     view->low = (char *)((uintptr_t)view->data + (uintptr_t)below);
     view->high = (char *)((uintptr_t)view->data + (uintptr_t)(view->items ? above : 0));
@@ -81,7 +93,7 @@ lf_status lf_view_from(const lf_tensor *tensor, const char *name, lf_view *view)
     view->rank = tensor->rank;
     if (view->items > 0 && !tensor->data)
         return LF_FAIL(LF_ERROR_ARGUMENT, "%s has null data", name);
-    if (view->items > 0 && ((uintptr_t)view->data & (lf_item_size(view->type) - 1)) != 0)
+    if (view->items > 0 && ((uintptr_t)view->data & (uintptr_t)(stride_unit(view) - 1)) != 0)
         return LF_FAIL(LF_ERROR_ARGUMENT, "%s starts at %p, which is not aligned for %s", name,
                        (void *)view->data, lf_type_name(view->type));
     return measure_strides(tensor, view);
@@ -98,16 +110,28 @@ lf_status lf_axis_index(int32_t axis, int32_t rank, int32_t *index) {
 /* Each axis must step past all that the axes with shorter strides span. */
 lf_status lf_view_check_distinct(const lf_view *output) {
     for (int32_t axis = 0; axis < output->rank && output->items > 1; axis++) {
-        int64_t stride = lf_magnitude(output->strides[axis]), span = lf_item_size(output->type);
+        int64_t stride = lf_magnitude(output->strides[axis]), span = stride_unit(output);
         for (int32_t other = 0; other < output->rank; other++)
             if (other != axis && lf_magnitude(output->strides[other]) <= stride)
                 span += lf_magnitude(output->strides[other]) * (output->shape[other] - 1);
         if (output->shape[axis] > 1 && stride < span)
             return LF_FAIL(LF_ERROR_ARGUMENT, "%s overlaps itself: axis %d has stride %" PRId64,
-                           output->name, axis,
-                           output->strides[axis] / (int64_t)lf_item_size(output->type));
+                           output->name, axis, lf_view_step(output, axis));
     }
     return LF_OK;
+}
+
+bool lf_views_coincide(const lf_view *a, const lf_view *b) {
+    return a->data == b->data && lf_stored_bits(a->type) == lf_stored_bits(b->type) &&
+           memcmp(a->strides, b->strides, (size_t)a->rank * sizeof *a->strides) == 0;
+}
+
+lf_status lf_view_check_shape(const lf_view *view, const lf_view *other) {
+    if (lf_shapes_equal(view, other->rank, other->shape))
+        return LF_OK;
+    return LF_FAIL(LF_ERROR_ARGUMENT, "%s has shape %s, but %s has shape %s", view->name,
+                   lf_shape_to_text(view->rank, view->shape).text, other->name,
+                   lf_shape_to_text(other->rank, other->shape).text);
 }
 
 lf_status lf_view_check_apart(const lf_view *output, const lf_view *other) {

@@ -1,7 +1,7 @@
 /* Merge sorts, radix sorts, ranks and histograms. */
 #include "harness.h"
 
-#include <lanefold/formats.h>
+#include <lanefold/formats/basic.h>
 
 /* Sorts the tile's real positions by `key`, which takes the number of an item in its area. Fills
  * `sources` with the number of the item that each position gets. */

@@ -3,7 +3,7 @@
 #ifndef LANEFOLD_KERNEL_EXTREMA_H
 #define LANEFOLD_KERNEL_EXTREMA_H
 
-#include "../formats.h"
+#include "../formats/basic.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
  * judges. Waits are bounded by a count, since the clock is under test too. */
 #include "backend/self_test/record.h"
 
-#include <lanefold/formats.h>
+#include <lanefold/formats/basic.h>
 #include <lanefold/kernel/vendor.h>
 
 enum { MOST_TRIES = 1 << 20 };

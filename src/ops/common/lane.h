@@ -6,7 +6,7 @@
 #include "core/type.h"
 #include "ops/common/variant.h"
 
-#include <lanefold/formats.h>
+#include <lanefold/formats/basic.h>
 
 /* The width in bits, plus 1 for a float. */
 #define LF_LANE_CODE_u8 8

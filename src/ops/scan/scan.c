@@ -8,7 +8,7 @@
 #include "core/type.h"
 #include "ops/scan/plan.h"
 
-#include <lanefold/formats.h>
+#include <lanefold/formats/basic.h>
 
 #include <string.h>
 
@@ -62,18 +62,10 @@ static lf_status make_rule(lf_operator op, lf_type input, lf_type output,
     return LF_OK;
 }
 
-static bool is_in_place(const lf_view *input, const lf_view *output) {
-    return input->data == output->data && lf_item_size(input->type) == lf_item_size(output->type) &&
-           memcmp(input->strides, output->strides, (size_t)input->rank * sizeof(int64_t)) == 0;
-}
-
 static lf_status check_output(const lf_view *input, const lf_view *output, const lf_view *offsets) {
-    if (!lf_shapes_equal(output, input->rank, input->shape))
-        return LF_FAIL(LF_ERROR_ARGUMENT, "output has shape %s, but input has shape %s",
-                       lf_shape_to_text(output->rank, output->shape).text,
-                       lf_shape_to_text(input->rank, input->shape).text);
+    LF_TRY(lf_view_check_shape(output, input));
     LF_TRY(lf_view_check_distinct(output));
-    if (!is_in_place(input, output))
+    if (!lf_views_coincide(input, output))
         LF_TRY(lf_view_check_apart(output, input));
     return lf_view_check_apart(output, offsets);
 }

@@ -1,0 +1,112 @@
+/* Rounding to a float of 32 bits or fewer. */
+#ifndef LANEFOLD_FORMATS_ENCODE_H
+#define LANEFOLD_FORMATS_ENCODE_H
+
+#include "exact.h"
+
+/* The code of a magnitude, as if the format had no largest value. */
+LF_INLINE uint32_t lf_round_magnitude(lf_format format, lf_cut cut, bool negative, lf_rule rule) {
+    uint32_t least = 128 - format.bias, places = 23 - format.fraction_bits;
+    if (least > 1) {
+        /* Each step of the exponent under the least normal one costs a place. */
+        uint32_t exponent = lf_lesser(lf_greater(cut.kept >> 23, 1), least);
+        cut.kept -= (exponent - 1) << 23;
+        places += least - exponent;
+    } else if (!format.sign && cut.kept < 1U << 23) {
+        /* The least e8m0 is a subnormal f32, halfway to the least normal one. */
+        cut = cut.kept < 1U << 22
+                  ? lf_make_cut(0, 0)
+                  : lf_make_cut((cut.kept << 1 | cut.rest >> 31) - (1U << 23), cut.rest << 1);
+    }
+    if (format.fraction_bits < 23)
+        cut = lf_cut_more(cut, places);
+    /* With no fraction bits, the significand is 1. */
+    return cut.kept + lf_carry(rule, negative, cut.kept | !format.fraction_bits, cut.rest);
+}
+
+/* The same to nearest even, for a format with fewer exponents than f32 has. Added to a number whose
+ * last place is the format's, the magnitude is rounded by the addition. */
+LF_INLINE uint32_t lf_nearest_magnitude(lf_format format, uint32_t magnitude) {
+    uint32_t least = (128 - format.bias) << 23, places = 23 - format.fraction_bits;
+    magnitude = lf_lesser(magnitude, 0x5F000000U);
+    uint32_t exponent = lf_greater(magnitude & 0x7F800000U, least);
+    uint32_t anchor = exponent + (places << 23);
+    uint32_t steps = lf_f32_bits(lf_f32_from_bits(magnitude) + lf_f32_from_bits(anchor)) - anchor;
+    return steps + ((exponent - least) >> places);
+}
+
+/* Gives a rounded magnitude the format's range, and the sign or the NaN of the f32 `bits`. */
+LF_INLINE uint32_t lf_finish_code(lf_format format, uint32_t code, uint32_t bits, bool clamps) {
+    bool negative = bits >> 31 != 0;
+    if (!format.sign && bits > 0x80000000U)
+        code = clamps ? 0 : format.nan;
+    else
+        code = lf_lesser(code, clamps ? format.largest : format.overflow);
+    bool nan = (bits & 0x7FFFFFFFU) > 0x7F800000U;
+    if (format.nan == format.sign)
+        negative &= code != 0;
+    else if (!lf_has_infinity(format) && lf_has_nan(format))
+        nan |= code == format.nan;
+    return nan ? format.nan : code | (negative ? format.sign : 0);
+}
+
+LF_INLINE uint32_t lf_encode_exact(lf_format format, lf_exact value, lf_rule rule) {
+    uint32_t magnitude = value.kept & 0x7FFFFFFFU;
+    bool negative = value.kept >> 31 != 0, finite = magnitude < 0x7F800000U || value.rest != 0;
+    uint32_t code = lf_round_magnitude(format, lf_make_cut(magnitude, value.rest), negative, rule);
+    bool truncated = finite && lf_truncates(rule.rounding, negative);
+    if (!format.sign && negative) { /* no rounding makes a negative number an e8m0 */
+        truncated = false;
+        value.kept |= value.rest != 0 && magnitude == 0;
+    }
+    return lf_finish_code(format, code, value.kept, rule.saturate || truncated);
+}
+
+/* The code of `value` in any float type but f64. */
+LF_INLINE uint32_t lf_encode(lf_type type, float value, lf_rule rule) {
+    lf_format format = lf_format_of(type);
+    uint32_t bits = lf_f32_bits(value);
+    if (type == LF_F32)
+        return lf_finish_code(format, bits & 0x7FFFFFFFU, bits, rule.saturate);
+    if (rule.rounding == LF_NEAREST_EVEN && (type == LF_F16 || type == LF_BF16)) {
+        float largest = lf_decode(type, format.largest);
+        if (rule.saturate) {
+            value = value > largest ? largest : value;
+            value = value < -largest ? -largest : value;
+        }
+        return type == LF_F16 ? lf_f32_to_f16(value) : lf_f32_to_bf16(value);
+    }
+#if LF_NATIVE_DIRECTED_HALF
+    if (type == LF_F16 && rule.rounding != LF_STOCHASTIC && !rule.saturate)
+        return value != value
+                   ? format.nan
+                   : lf_native_narrow_f16(value, rule.rounding == LF_UP, rule.rounding == LF_DOWN);
+#endif
+    if (rule.rounding == LF_NEAREST_EVEN && format.sign)
+        return lf_finish_code(format, lf_nearest_magnitude(format, bits & 0x7FFFFFFFU), bits,
+                              rule.saturate);
+    return lf_encode_exact(format, lf_exact_f32(value), rule);
+}
+
+/* Two codes of a float type of 16 bits or fewer, `low` first. Where one instruction makes both,
+ * this is the quicker way. `high_random` takes the place of the rule's for `high`. */
+LF_INLINE uint32_t lf_encode_pair(lf_type type, float low, float high, lf_rule rule,
+                                  uint32_t high_random) {
+#if LF_NATIVE_FP8
+    /* The instructions saturate, so an overflow is told by the value that ties. */
+    if (type == LF_E4M3FN && rule.rounding == LF_NEAREST_EVEN) {
+        float nan = lf_f32_from_bits(LF_F32_NAN);
+        return lf_native_narrow_e4m3fn(!rule.saturate && lf_f32_magnitude(low) > 464 ? nan : low,
+                                       !rule.saturate && lf_f32_magnitude(high) > 464 ? nan : high);
+    }
+    if (type == LF_E5M2 && rule.rounding == LF_NEAREST_EVEN)
+        return lf_native_narrow_e5m2(low, high) +
+               (!rule.saturate && lf_f32_magnitude(low) >= 61440 ? 1U : 0) +
+               (!rule.saturate && lf_f32_magnitude(high) >= 61440 ? 0x100U : 0);
+#endif
+    uint32_t first = lf_encode(type, low, rule);
+    rule.random = high_random;
+    return first | lf_encode(type, high, rule) << lf_code_bits(type);
+}
+
+#endif
