@@ -34,6 +34,7 @@ add_subdirectory(src/ops/reduce)
 add_subdirectory(src/ops/scan)
 add_subdirectory(src/ops/custom)
 add_subdirectory(src/ops/cast)
+add_subdirectory(src/ops/math)
 lanefold_embed_kernels(lanefold)
 include(cmake/Emulator.cmake)
 

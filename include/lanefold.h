@@ -6,6 +6,7 @@
 #include "lanefold/context.h"
 #include "lanefold/custom.h"
 #include "lanefold/device.h"
+#include "lanefold/math.h"
 #include "lanefold/module.h"
 #include "lanefold/operator.h"
 #include "lanefold/reduce.h"
