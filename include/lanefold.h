@@ -9,6 +9,7 @@
 #include "lanefold/math.h"
 #include "lanefold/module.h"
 #include "lanefold/operator.h"
+#include "lanefold/quantize.h"
 #include "lanefold/reduce.h"
 #include "lanefold/scan.h"
 #include "lanefold/status.h"
