@@ -47,11 +47,30 @@ LF_INLINE uint32_t lf_encode_integer(lf_type type, float value, lf_rule rule) {
     if (rule.rounding == LF_NEAREST_EVEN) /* the last place of the sum is 1 */
         return lf_f32_bits(value + 12582912.0F) & mask;
     bool negative = lf_f32_bits(value) >> 31 != 0;
-    uint32_t magnitude = lf_f32_bits(value) & 0x7FFFFFFFU;
-    uint32_t exponent = lf_greater(magnitude >> 23, 1);
-    lf_cut cut = lf_cut_more(lf_make_cut(magnitude - ((exponent - 1) << 23), 0), 150 - exponent);
-    uint32_t whole = cut.kept + lf_carry(rule, negative, cut.kept, cut.rest);
+    float magnitude = lf_f32_magnitude(value);
+    uint32_t whole = (uint32_t)(int32_t)magnitude;
+    float part = magnitude - (float)(int32_t)whole;
+    uint32_t rest = (uint32_t)(int32_t)(part * 16777216) << 8 | (part != 0);
+    whole += lf_carry(rule, negative, whole, rest);
     return (negative ? 0 - whole : whole) & mask;
+}
+
+/* The same of an f64, in any integer type. */
+LF_INLINE uint64_t lf_f64_to_integer(lf_type type, double value, lf_rule rule) {
+    if (lf_code_bits(type) > 32 || rule.rounding == LF_STOCHASTIC)
+        return lf_exact_to_integer(type, lf_exact_f64(value), rule);
+    double highest = (double)(int64_t)(lf_code_mask(type) >> lf_type_is_signed_integer(type));
+    double lowest = lf_type_is_signed_integer(type) ? -highest - 1 : 0, anchor = 6755399441055744.0;
+    value = value == value ? value : 0;
+    value = value < highest ? value : highest;
+    value = value > lowest ? value : lowest;
+    uint64_t code = lf_f64_bits(value + anchor);
+    if (rule.rounding != LF_NEAREST_EVEN) {
+        double nearest = lf_f64_from_bits(code) - anchor;
+        bool down = rule.rounding == LF_DOWN || (rule.rounding == LF_TOWARD_ZERO && value > 0);
+        code += (uint64_t)(!down && nearest < value) - (uint64_t)(down && nearest > value);
+    }
+    return code & lf_code_mask(type);
 }
 
 LF_INLINE uint64_t lf_convert_f64(lf_type to, double value, lf_rule rule) {
@@ -61,7 +80,7 @@ LF_INLINE uint64_t lf_convert_f64(lf_type to, double value, lf_rule rule) {
     if (to == LF_F64)
         return value != value ? LF_F64_NAN : bits - (rule.saturate && bits << 1 == 0x7FFULL << 53);
     if (lf_type_is_integer(to))
-        return lf_exact_to_integer(to, lf_exact_f64(value), rule);
+        return lf_f64_to_integer(to, value, rule);
     if (to == LF_F32 && rule.rounding == LF_NEAREST_EVEN)
         return lf_encode(to, (float)value, rule);
     return lf_encode_exact(lf_format_of(to), lf_exact_f64(value), rule);
@@ -75,7 +94,7 @@ LF_INLINE uint64_t lf_convert_f32(lf_type to, float value, lf_rule rule) {
     if (!lf_type_is_integer(to))
         return lf_encode(to, value, rule);
     return lf_code_bits(to) <= 16 ? lf_encode_integer(to, value, rule)
-                                  : lf_exact_to_integer(to, lf_exact_f32(value), rule);
+                                  : lf_f64_to_integer(to, value, rule);
 }
 
 /* `bits` is the integer in 64 bits, of which the top one is a sign if `has_sign`. */

@@ -35,6 +35,21 @@ LF_INLINE uint32_t lf_nearest_magnitude(lf_format format, uint32_t magnitude) {
     return steps + ((exponent - least) >> places);
 }
 
+/* The same by any rule, for a format of 8 bits or fewer with a sign. Counted in 2^-24 of its last
+ * place, the magnitude fits 32 bits. */
+LF_INLINE uint32_t lf_scaled_magnitude(lf_format format, uint32_t magnitude, bool negative,
+                                       lf_rule rule) {
+    uint32_t least = (128 - format.bias) << 23;
+    magnitude = lf_lesser(magnitude, 0x5F000000U);
+    uint32_t exponent = lf_greater(magnitude & 0x7F800000U, least);
+    float scale = lf_f32_from_bits(((278 + format.fraction_bits) << 23) - exponent);
+    uint32_t fixed = (uint32_t)(int32_t)(lf_f32_from_bits(magnitude) * scale);
+    if (rule.rounding != LF_STOCHASTIC) /* what is too small to count is still not 0 */
+        fixed = lf_greater(fixed, lf_lesser(magnitude, 1));
+    fixed += lf_push(rule, negative, fixed >> 24) >> 8;
+    return (fixed >> 24) + ((exponent - least) >> (23 - format.fraction_bits));
+}
+
 /* Gives a rounded magnitude the format's range, and the sign or the NaN of the f32 `bits`. */
 LF_INLINE uint32_t lf_finish_code(lf_format format, uint32_t code, uint32_t bits, bool clamps) {
     bool negative = bits >> 31 != 0;
@@ -85,6 +100,13 @@ LF_INLINE uint32_t lf_encode(lf_type type, float value, lf_rule rule) {
     if (rule.rounding == LF_NEAREST_EVEN && format.sign)
         return lf_finish_code(format, lf_nearest_magnitude(format, bits & 0x7FFFFFFFU), bits,
                               rule.saturate);
+    if (format.sign && lf_code_bits(type) <= 8) {
+        uint32_t magnitude = bits & 0x7FFFFFFFU;
+        bool negative = bits >> 31 != 0;
+        bool truncated = magnitude < 0x7F800000U && lf_truncates(rule.rounding, negative);
+        return lf_finish_code(format, lf_scaled_magnitude(format, magnitude, negative, rule), bits,
+                              rule.saturate || truncated);
+    }
     return lf_encode_exact(format, lf_exact_f32(value), rule);
 }
 

@@ -40,13 +40,17 @@ LF_INLINE bool lf_truncates(lf_rounding rounding, bool negative) {
     return rounding == LF_TOWARD_ZERO || rounding == (negative ? LF_UP : LF_DOWN);
 }
 
+/* What a rounding adds to the rest of a magnitude, before it drops that. */
+LF_INLINE uint32_t lf_push(lf_rule rule, bool negative, uint32_t odd) {
+    uint32_t directed = lf_truncates(rule.rounding, negative) ? 0 : 0xFFFFFFFFU;
+    return rule.rounding == LF_NEAREST_EVEN ? 0x7FFFFFFFU + (odd & 1)
+           : rule.rounding == LF_STOCHASTIC ? rule.random & 0xFFFFFF00U
+                                            : directed;
+}
+
 /* 1 if a magnitude with this rest rounds up, and else 0. */
 LF_INLINE uint32_t lf_carry(lf_rule rule, bool negative, uint32_t odd, uint32_t rest) {
-    uint32_t directed = lf_truncates(rule.rounding, negative) ? 0 : 0xFFFFFFFFU;
-    uint32_t push = rule.rounding == LF_NEAREST_EVEN ? 0x7FFFFFFFU + (odd & 1)
-                    : rule.rounding == LF_STOCHASTIC ? rule.random & 0xFFFFFF00U
-                                                     : directed;
-    return rest > ~push;
+    return rest > ~lf_push(rule, negative, odd);
 }
 
 /* A number cut at the last place of an f32, whose bits `kept` has. That loses nothing of an f64.

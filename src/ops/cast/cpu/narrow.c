@@ -1,0 +1,85 @@
+/* The narrow route on the CPU, in loops that clang vectorises. */
+#include "ops/cast/cpu/items.h"
+
+typedef struct batch {
+    char *to;
+    const float *values;
+    const uint32_t *random;
+    int64_t count;
+} batch;
+
+/* With a canonical NaN, this is a whole cast to f32. */
+LF_INLINE void decode_as(lf_type from, uint32_t *values, const char *items, int64_t count) {
+    INDEPENDENT
+    for (int64_t i = 0; i < count; i++) {
+        float value = lf_hold_narrow(from, item_at(from, items, i));
+        bool canonical = from != LF_F16 && from != LF_BF16 && from != LF_E5M2 && from != LF_F32;
+        values[i] = !canonical && value != value ? LF_F32_NAN : lf_f32_bits(value);
+    }
+}
+
+static void decode(lf_type from, void *values, const char *items, int64_t count) {
+#define CASE(type)                                                                                 \
+    case type: decode_as(type, values, items, count); break;
+    switch (from) {
+        LF_BYTE_FLOATS(CASE)
+        LF_BYTE_INTEGERS(CASE) LF_WIDER_FLOATS(CASE) LF_WIDER_INTEGERS(CASE) default : break;
+    }
+#undef CASE
+}
+
+LF_INLINE void encode_by(lf_type to, uint32_t size, lf_manner manner, lf_cast_job job,
+                         batch items) {
+    INDEPENDENT
+    for (int64_t i = 0; i < items.count; i++) {
+        lf_rule rule = lf_cast_rule(job, manner, manner == LF_AT_RANDOM ? items.random[i] : 0);
+        lf_store_bits(items.to + i * size, size,
+                      lf_type_is_integer(to) ? lf_encode_integer(to, items.values[i], rule)
+                                             : lf_convert_f32(to, items.values[i], rule));
+    }
+}
+
+LF_INLINE void encode_as(lf_type to, uint32_t size, lf_cast_job job, batch items) {
+    lf_manner manner = to == LF_F32 || to == LF_BOOL ? LF_TO_NEAREST : lf_manner_of(job.rounding);
+    if (manner == LF_AT_RANDOM)
+        encode_by(to, size, LF_AT_RANDOM, job, items);
+    else if (manner == LF_DIRECTED)
+        encode_by(to, size, LF_DIRECTED, job, items);
+    else if (size == 2 && !job.saturate)
+        encode_by(to, size, LF_TO_NEAREST, (lf_cast_job){}, items);
+    else
+        encode_by(to, size, LF_TO_NEAREST, job, items);
+}
+
+static void encode(lf_cast_job job, batch items) {
+#define CASE(type)                                                                                 \
+    case type: encode_as(type, size_of(type), job, items); break;
+    switch (job.to) {
+    LF_BYTE_FLOATS(CASE) CASE(LF_F16) CASE(LF_BF16) CASE(LF_F32) CASE(LF_BOOL) case LF_I16:
+    case LF_U16: encode_as(lf_some_integer(job.to, 16), 2, job, items); break;
+    default: encode_as(lf_some_integer(job.to, 8), 1, job, items);
+    }
+#undef CASE
+}
+
+static void run(const void *argument, void *to, const void *const *from, int32_t count) {
+    lf_cast_job job = *(const lf_cast_job *)argument;
+    const uint32_t *random = job.rounding == LF_STOCHASTIC ? from[1] : nullptr;
+    if (job.to == LF_F32 && !job.saturate) {
+        decode(job.from, to, from[0], count);
+        return;
+    }
+    if (job.from == LF_F32) {
+        encode(job, (batch){to, from[0], random, count});
+        return;
+    }
+    alignas(64) float values[LF_CAST_BATCH];
+    for (int64_t done = 0; done < count; done += LF_CAST_BATCH) {
+        int64_t items = LF_MINIMUM(count - done, LF_CAST_BATCH);
+        decode(job.from, values, (const char *)from[0] + done * size_of(job.from), items);
+        encode(job, (batch){(char *)to + done * size_of(job.to), values,
+                            random ? random + done : nullptr, items});
+    }
+}
+
+const lf_cast_route LF_KERNEL_NAME(lf_cast) = {run};

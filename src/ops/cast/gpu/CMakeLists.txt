@@ -1,0 +1,1 @@
+lanefold_add_kernels(cast kernels.c table_u32 narrow_f32 wide_u64)

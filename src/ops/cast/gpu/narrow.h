@@ -1,0 +1,109 @@
+/* The narrow route on a GPU. Each round branches once on the input's type and once on the
+ * output's, for the whole block alike, so an item costs what it would with constant types. */
+#include "ops/cast/plan.h"
+#include "ops/map/gpu/quads.h"
+
+enum { QUADS = LF_NARROW_QUADS, ITEMS = QUADS * LF_QUAD };
+
+LF_DEVICE void decode_as(lf_type from, const lf_map_arguments *map, uint32_t round, float *values) {
+    LF_KEEP_BRANCH(from);
+    LF_UNROLL
+    for (int i = 0; i < QUADS; i++) {
+        quad codes;
+        read_quads(map, LF_MAP_INPUT, lf_code_bits(from), round + (uint32_t)i * LF_BLOCK, 1,
+                   &codes);
+        LF_UNROLL
+        for (uint32_t j = 0; j < LF_QUAD; j++)
+            values[i * LF_QUAD + (int)j] =
+                lf_hold_narrow(from, quad_item(&codes, lf_code_bits(from), j));
+    }
+}
+
+/* Only stochastic rounding brings items of 8 bits or fewer here, and a table has their values. */
+LF_DEVICE void decode(const lf_cast_plan *plan, const float *table, uint32_t round, float *values) {
+#define CASE(type)                                                                                 \
+    case type: decode_as(type, &plan->map, round, values); break;
+    quad codes[QUADS];
+    switch (plan->job.from) {
+        LF_WIDER_FLOATS(CASE)
+        LF_WIDER_INTEGERS(CASE) default
+            : read_byte_quads(&plan->map, LF_MAP_INPUT, round, QUADS, codes);
+        LF_UNROLL
+        for (uint32_t i = 0; i < ITEMS; i++)
+            values[i] = table[quad_item(&codes[i / LF_QUAD], 8, i % LF_QUAD)];
+    }
+#undef CASE
+}
+
+typedef struct round_items {
+    const float *values;
+    const quad *random;
+    quad *codes;
+} round_items;
+
+/* Each code gets `bits` of its quad. */
+LF_DEVICE void encode_as(lf_type to, uint32_t bits, lf_manner manner, lf_cast_job job,
+                         round_items items) {
+    LF_KEEP_BRANCH(manner);
+    LF_UNROLL
+    for (uint32_t i = 0; i < ITEMS; i++) {
+        quad *codes = &items.codes[i / LF_QUAD];
+        uint32_t random = manner == LF_AT_RANDOM ? items.random[i / LF_QUAD].words[i % LF_QUAD] : 0;
+        lf_rule rule = lf_cast_rule(job, manner, random);
+        if (lf_type_is_integer(to))
+            set_quad_item(codes, bits, i % LF_QUAD, lf_encode_integer(to, items.values[i], rule));
+        else if (manner != LF_TO_NEAREST || (to != LF_E4M3FN && to != LF_E5M2))
+            set_quad_item(codes, bits, i % LF_QUAD, lf_convert_f32(to, items.values[i], rule));
+        else if (i % 2 == 0)
+            set_quad_item(codes, 16, i % LF_QUAD / 2,
+                          lf_encode_pair(to, items.values[i], items.values[i + 1], rule, 0));
+    }
+}
+
+LF_DEVICE void encode(lf_manner manner, lf_cast_job job, round_items items) {
+#define CASE(type)                                                                                 \
+    case type: encode_as(type, lf_greater(lf_code_bits(type), 8), manner, job, items); break;
+    switch (job.to) {
+    LF_BYTE_FLOATS(CASE) CASE(LF_F16) CASE(LF_BF16) case LF_I16:
+    case LF_U16: encode_as(lf_some_integer(job.to, 16), 16, manner, job, items); break;
+    default: encode_as(lf_some_integer(job.to, 8), 8, manner, job, items);
+    }
+#undef CASE
+}
+
+LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
+    const lf_map_arguments *map = &arguments.map;
+    lf_cast_job job = arguments.job;
+    LF_SHARED(typeof(float[LF_BLOCK]), table);
+    if (lf_code_bits(job.from) <= 8)
+        (*table)[lf_thread_index()] = lf_to_f32(job.from, lf_thread_index());
+
+    map_block block = map_begin(map);
+    LF_ROLLED
+    for (uint32_t round = 0; round < block.quads; round += QUADS * LF_BLOCK) {
+        float values[ITEMS];
+        quad random[QUADS], codes[QUADS];
+        round_items items = {values, random, codes};
+        decode(&arguments, *table, round, values);
+        if (job.to == LF_F32) {
+            encode_as(LF_F32, 32, LF_TO_NEAREST, job, items);
+            write_quads(block, 32, round, QUADS, codes);
+            continue;
+        }
+        if (job.to == LF_BOOL) {
+            encode_as(LF_BOOL, 8, LF_TO_NEAREST, job, items);
+        } else if (job.rounding == LF_NEAREST_EVEN) {
+            encode(LF_TO_NEAREST, job, items);
+        } else if (job.rounding != LF_STOCHASTIC) {
+            encode(LF_DIRECTED, job, items);
+        } else {
+            read_random_quads(map, LF_CAST_RANDOM, block, round, QUADS, random);
+            encode(LF_AT_RANDOM, job, items);
+        }
+        if (lf_code_bits(job.to) == 16)
+            write_quads(block, 16, round, QUADS, codes);
+        else
+            write_byte_quads(map, block, round, QUADS, codes);
+    }
+    map_end(map, block);
+}

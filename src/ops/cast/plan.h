@@ -1,0 +1,17 @@
+/* What the entry point of cast hands to a back end. */
+#pragma once
+
+#include "ops/cast/route.h"
+#include "ops/map/gpu/arguments.h"
+
+typedef struct lf_cast_plan {
+    lf_map_arguments map;
+    lf_cast_job job;
+} lf_cast_plan;
+
+enum { LF_CAST_RANDOM = LF_MAP_INPUT + 1 }; /* the operand, if the rounding is stochastic */
+
+/* The quads that a thread of each GPU kernel takes in a round. */
+enum { LF_TABLE_QUADS = 4, LF_NARROW_QUADS = 4, LF_WIDE_QUADS = 1 };
+
+lf_status lf_cast_gpu(lf_context *context, lf_cast_plan *plan);
