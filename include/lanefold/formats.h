@@ -4,6 +4,7 @@
 
 #include "formats/basic.h"
 #include "formats/convert.h"
+#include "formats/names.h"
 #include "formats/random.h"
 
 #endif
