@@ -2,6 +2,7 @@
 
 #include "core/arithmetic.h"
 #include "core/error.h"
+#include "core/fp8.h"
 #include "core/type.h"
 #include "core/words.h"
 
@@ -64,8 +65,8 @@ lf_status lf_result_type(lf_operator op, lf_type input, lf_type *result) {
         return LF_FAIL(LF_ERROR_TYPE, "input is %#x, which is not a type", (unsigned)input);
     if (traits->accumulator == LF_CLASS_position)
         *result = LF_I64;
-    else if (lf_is_float(input))
-        *result = input;
+    else if (lf_type_is_float(input))
+        *result = lf_is_fp8(input) ? LF_F32 : input;
     else if (traits->fraction)
         *result = LF_F64;
     else if (widens(traits))
@@ -79,7 +80,7 @@ lf_status lf_result_type(lf_operator op, lf_type input, lf_type *result) {
 static const char *wanted_output(const lf_operator_traits *traits, lf_type input, lf_type output) {
     if (traits->accumulator == LF_CLASS_position)
         return output == LF_I64 ? nullptr : "i64";
-    if (lf_is_float(input) || traits->fraction)
+    if (lf_type_is_float(input) || traits->fraction)
         return lf_is_float(output) ? nullptr : "a float type";
     if (output == LF_BOOL && input != LF_BOOL)
         return "a number type";
@@ -88,10 +89,14 @@ static const char *wanted_output(const lf_operator_traits *traits, lf_type input
 
 lf_status lf_operator_check_types(lf_operator op, lf_type input, lf_type output) {
     const lf_operator_traits *traits = &operators[op];
-    if (lf_is_storage(input) || lf_is_storage(output))
+    if (lf_is_storage(input) && !lf_is_fp8(input))
         return LF_FAIL(LF_ERROR_TYPE, "%s is a storage format, which \"%s\" does not take; cast it",
-                       lf_type_name(lf_is_storage(input) ? input : output), traits->name);
-    if (traits->accumulator == LF_CLASS_bits && lf_is_float(input))
+                       lf_type_name(input), traits->name);
+    if (lf_is_storage(output))
+        return LF_FAIL(LF_ERROR_TYPE,
+                       "%s is a storage format, which \"%s\" does not give; cast its result",
+                       lf_type_name(output), traits->name);
+    if (traits->accumulator == LF_CLASS_bits && lf_type_is_float(input))
         return LF_FAIL(LF_ERROR_TYPE, "\"%s\" takes integers or bool, but the input is %s",
                        traits->name, lf_type_name(input));
     const char *wanted = wanted_output(traits, input, output);

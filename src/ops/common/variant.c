@@ -2,6 +2,8 @@
 
 #include "core/type.h"
 
+#include <lanefold/formats/format.h>
+
 lf_reading lf_reading_for(lf_operator op, lf_type input) {
     const lf_operator_traits *traits;
     lf_operator_lookup(op, &traits);
@@ -9,7 +11,7 @@ lf_reading lf_reading_for(lf_operator op, lf_type input) {
         traits->accumulator == LF_CLASS_extrema || traits->accumulator == LF_CLASS_position;
     return (lf_reading){
         .type = input,
-        .absolute = traits->absolute && (lf_is_signed(input) || lf_is_float(input)),
+        .absolute = traits->absolute && (lf_is_signed(input) || lf_type_is_float(input)),
         .biased = orders && lf_is_signed(input) && !traits->absolute,
         .reversed = traits->reversed,
         .parity = op == LF_XOR,

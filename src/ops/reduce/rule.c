@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/type.h"
 
+#include <lanefold/formats/format.h>
 #include <lanefold/reduce.h>
 
 #include <math.h>
@@ -66,14 +67,14 @@ static lf_status set_scale(const lf_scale *scale, lf_reduce_rule *rule) {
 
 static lf_status choose_lane(const lf_reduce_rule *rule, lf_type accumulator, lf_variant *variant) {
     lf_type input = rule->reading.type;
-    bool floats = lf_is_float(input), wide_output = false;
+    bool floats = lf_type_is_float(input), wide_output = false;
     for (int i = 0; i <= rule->paired; i++) {
         floats |= lf_is_float(rule->results[i].type);
         wide_output |= !rule->results[i].index && lf_item_size(rule->results[i].type) == 8;
     }
     uint32_t size = lf_item_size(input);
     if (floats) {
-        bool wide = !lf_is_float(input) || size == 8 || wide_output || accumulator == LF_F64;
+        bool wide = !lf_type_is_float(input) || size == 8 || wide_output || accumulator == LF_F64;
         variant->lane = wide ? LF_LANE_f64 : LF_LANE_f32;
     } else {
         /* A tile of 16-bit items sums within 32 bits, and the sums of tiles are always 64-bit. */
@@ -98,7 +99,7 @@ lf_status lf_reduce_rule_make(int count, const lf_operator *ops, lf_type input,
     if (!isfinite(options->ddof))
         return LF_FAIL(LF_ERROR_ARGUMENT, "ddof is %g, but must be finite", options->ddof);
     *rule = (lf_reduce_rule){
-        .ignore_nan = options->nan == LF_NAN_IGNORE && lf_is_float(input),
+        .ignore_nan = options->nan == LF_NAN_IGNORE && lf_type_is_float(input),
         .paired = count == 2,
         .ddof = number_from(options->ddof),
     };

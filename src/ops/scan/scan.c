@@ -41,6 +41,9 @@ static lf_status make_rule(lf_operator op, lf_type input, lf_type output,
         return LF_FAIL(LF_ERROR_ARGUMENT,
                        "a scan takes sum, prod, min, max, and, or and xor, but not %s",
                        traits->name);
+    if (lf_is_storage(input))
+        return LF_FAIL(LF_ERROR_TYPE, "%s is a storage format, which a scan does not take; cast it",
+                       lf_type_name(input));
     LF_TRY(lf_operator_check_types(op, input, output));
     if (traits->accumulator == LF_CLASS_extrema && !lf_is_float(input) && input != output)
         return LF_FAIL(LF_ERROR_TYPE, "a %s scan of %s needs the same type for its output, not %s",

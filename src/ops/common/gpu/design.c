@@ -25,7 +25,8 @@ static bool fits(growth *self) {
         jobs *= lf_divide_up(design->sides[i].extent, design->sides[i].unit);
         items *= design->sides[i].extent;
     }
-    return bytes <= self->budget && jobs <= design->most_jobs && items <= LF_BOX_ITEMS;
+    return bytes << design->widens <= self->budget && jobs <= design->most_jobs &&
+           items <= LF_BOX_ITEMS;
 }
 
 /* Keeps the extent if the box still fits. */
@@ -105,7 +106,7 @@ bool lf_design_grow(lf_design *design, const lf_processor *processor) {
     for (int operand = 0; operand < design->staged; operand++)
         lf_sides_by_stride(design, operand, self.layouts[operand].order);
     lf_design start = *design;
-    int64_t share = bytes / lf_busy_blocks(processor);
+    int64_t share = (bytes << design->widens) / lf_busy_blocks(processor);
     int64_t most = processor->shared_bytes - LF_KERNEL_BYTES;
     grow_within(
         &self,

@@ -23,6 +23,7 @@ typedef struct lf_design {
     int32_t staged;   /* operands: the input, or the input and the output */
     bool in_place;    /* they have one stage between them */
     int32_t sizes[2]; /* of their items */
+    bool widens;      /* the kernel doubles the size of the one stage before its jobs look at it */
     const char *data[2];
     int32_t favoured; /* a side whose stores would scatter unless the box is wide on it, or -1 */
 

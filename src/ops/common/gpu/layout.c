@@ -197,6 +197,9 @@ void lf_design_write(lf_design *design, lf_box *box) {
         box->stages[operand].base = design->shared_bytes + (int32_t)layout.below;
         design->shared_bytes += (int32_t)layout.bytes;
     }
+    design->shared_bytes <<= design->widens;
+    for (int32_t i = 0; design->widens && i < design->count; i++)
+        design->sides[i].shared[LF_INPUT] *= 2;
     lf_sides_by_stride(design, LF_INPUT, layout.order);
     write_grid(design, layout.order, box);
     /* Where jobs store their own results, neighbours should store side by side. */

@@ -37,13 +37,22 @@ static_assert(LF_MERGE == LF_MERGE_EACH * LF_WARP && (int)LF_SEGMENT_TILE == LF_
                                      : ((wide) ? 8 : 4) << ((accumulator) == LF_CLASS_extrema ||   \
                                                             (accumulator) == LF_CLASS_norm))
 
+/* How fp8 items become f16: see widen.h. */
+typedef struct lf_widening {
+    lf_type type;                    /* of the input; 0 if that is not fp8 */
+    uint32_t nan_flips, nan_ignores; /* in each byte, these turn a NaN alone into all ones */
+    uint32_t place;                  /* of a code's fraction in an f32 */
+    float rebias;
+} lf_widening;
+
 typedef struct lf_reduce_ends {
-    lf_reduce_rule rule;
+    lf_reduce_rule rule; /* it reads f16 if the input is fp8 */
     const char *input, *input_low, *input_high;
     char *outputs[2];
     void *states;        /* of tiles, by output and then by tile */
     int64_t items;       /* of one output */
     int64_t first_index; /* of `input`, when that is a slice of the tiles */
+    lf_widening widening;
 } lf_reduce_ends;
 
 /* Where tiles go to `states`, the box's output strides count states, and its second output's count
@@ -59,6 +68,7 @@ typedef struct lf_reduce_box_arguments {
     bool permuted; /* the index does not rise through a tile */
     int32_t table; /* where items' offsets are listed in shared memory; 0 if they step evenly */
     int32_t step;  /* from an item to the next, then */
+    int32_t stage_start, stage_bytes; /* before any widening */
     int32_t slot_offsets[LF_MOST_SLOTS];
     lf_walk tile;
     lf_box box;

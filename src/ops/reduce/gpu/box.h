@@ -10,6 +10,7 @@
 #pragma once
 
 #include "ops/reduce/gpu/tile.h"
+#include "ops/reduce/gpu/widen.h"
 
 typedef int32_t offset_group __attribute__((vector_size(LF_CHUNK)));
 enum { GROUP = sizeof(offset_group) / sizeof(int32_t) };
@@ -85,7 +86,11 @@ LF_DEVICE staged_box stage_box(const lf_reduce_box_arguments *arguments) {
     if (arguments->table != 0)
         write_table(arguments);
     wait_for_stage();
-    return (staged_box){corner, stage_origin(&box->stages[LF_INPUT], input)};
+    int32_t origin = stage_origin(&box->stages[LF_INPUT], input);
+    if (widens(ends))
+        origin =
+            widen_stage(ends->widening, arguments->stage_start, arguments->stage_bytes, origin);
+    return (staged_box){corner, origin};
 }
 
 /* Reduces one tile. A short last one may lie at the very end of the stage. */

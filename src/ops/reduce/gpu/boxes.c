@@ -121,7 +121,7 @@ static teaming choose_teaming(const lf_reduce_job *job, const lf_reduce_box_argu
         for (int spread = 0; spread <= (loop->slots >= LF_SPREAD_SLOTS && 1 << levels >= LF_WARPS);
              spread++) {
             choice.spread = spread;
-            int64_t cost = cost_of(arguments, job->size, choice);
+            int64_t cost = cost_of(arguments, job->size << job->widens, choice);
             best = cost < least ? choice : best;
             least = LF_MINIMUM(cost, least);
         }
@@ -140,12 +140,12 @@ static int32_t write_slot_offsets(lf_reduce_box_arguments *arguments, int levels
     return (((last + 1) << levels) - (int32_t)arguments->length) * arguments->step;
 }
 
-/* For a design whose box is narrow. Aligned boxes of narrow items do better than their loads would.
- */
+/* For a design whose box is narrow. Aligned boxes of narrow items do better than their loads would,
+ * and fp8 is widened in a stage. */
 static bool suits_columns(const lf_reduce_job *job, const lf_design *design) {
     const lf_reduce_plan *plan = job->plan;
-    bool wanted =
-        plan->variant.accumulator != LF_CLASS_moments && !(design->aligned && job->size <= 2);
+    bool wanted = plan->variant.accumulator != LF_CLASS_moments && !job->widens &&
+                  !(design->aligned && job->size <= 2);
     return wanted && lf_design_innermost(design, LF_INPUT) >= plan->reduced.count &&
            plan->output_count * plan->tiling.count <= INT32_MAX;
 }
@@ -175,7 +175,9 @@ static lf_status launch_staged(const lf_reduce_job *job, const lf_design *design
     int32_t margin = (int32_t)lf_round_up(lf_magnitude(overrun), LF_CHUNK);
     bool listed = !even || margin > LF_TILE * (int32_t)sizeof(int32_t);
     int32_t bytes = choice.spread ? LF_EXCHANGE_BYTES : 0;
-    arguments->box.stages[LF_INPUT].base += bytes + (!listed && overrun < 0 ? margin : 0);
+    arguments->stage_start = bytes + (!listed && overrun < 0 ? margin : 0);
+    arguments->stage_bytes = design->shared_bytes >> job->widens;
+    arguments->box.stages[LF_INPUT].base += arguments->stage_start;
     bytes += design->shared_bytes;
     arguments->table = listed ? bytes : 0;
     bytes += listed ? (int32_t)sizeof(int32_t) * choice.slots << choice.levels : margin;
@@ -189,6 +191,7 @@ lf_status lf_reduce_launch_box(const lf_reduce_job *job) {
     const lf_tiling *tiling = &plan->tiling;
     lf_design design = {.staged = 1,
                         .sizes = {job->size},
+                        .widens = job->widens,
                         .data = {job->ends.input},
                         .favoured = -1,
                         .breaks_runs = true,

@@ -11,6 +11,7 @@ typedef struct lf_reduce_job {
     lf_reduce_ends ends;
     int64_t tiles; /* states from one output to the next */
     int32_t size, state_bytes;
+    bool widens; /* items take twice their size in a stage */
 } lf_reduce_job;
 
 /* Queues the box kernel. It leaves tiles' states in `job->ends.states`, unless that is null. */

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "ops/reduce/gpu/merge.h"
+#include "ops/reduce/gpu/widen.h"
 
 LF_DEVICE void load_whole_tile(lf_type type, const char *tile, lane *items) {
     const char *first = tile + warp_lane() * LF_ROW_VECTOR * lf_item_size(type);
@@ -18,23 +19,50 @@ LF_DEVICE void load_whole_tile(lf_type type, const char *tile, lane *items) {
 }
 
 /* For a tile that is short, or not aligned. Slots past the end repeat the last item. */
-LF_DEVICE void load_any_tile(lf_type type, const char *tile, uint32_t length, lane *items) {
-    int32_t size = (int32_t)lf_item_size(type), first = (int32_t)warp_lane() * LF_ROW_VECTOR;
-    int32_t last = ((int32_t)length - 1 - first) * size;
-    LF_UNROLL
-    for (int32_t slot = 0; slot < LF_MOST_SLOTS; slot++) {
-        int32_t position = slot / LF_ROW_VECTOR * LF_ROW_VECTOR * LF_WARP + slot % LF_ROW_VECTOR;
-        items[slot] = lane_load(type, tile + first * size + LF_MINIMUM(position * size, last));
-    }
+LF_DEVICE const char *find_slot(const char *tile, uint32_t length, int32_t size, int32_t slot) {
+    int32_t first = (int32_t)warp_lane() * LF_ROW_VECTOR,
+            last = ((int32_t)length - 1 - first) * size;
+    int32_t position = slot / LF_ROW_VECTOR * LF_ROW_VECTOR * LF_WARP + slot % LF_ROW_VECTOR;
+    return tile + first * size + LF_MINIMUM(position * size, last);
 }
 
-LF_DEVICE state row_tile_state(const lf_reduce_rule *rule, const char *tile, uint32_t length) {
+LF_DEVICE void load_any_tile(lf_type type, const char *tile, uint32_t length, lane *items) {
+    LF_UNROLL
+    for (int32_t slot = 0; slot < LF_MOST_SLOTS; slot++)
+        items[slot] = lane_load(type, find_slot(tile, length, (int32_t)lf_item_size(type), slot));
+}
+
+LF_DEVICE bool is_whole(const char *tile, uint32_t length, uint32_t size) {
+    return length == LF_TILE && ((uint32_t)phase_of(tile) & (LF_ROW_VECTOR * size - 1)) == 0;
+}
+
+LF_DEVICE void load_fp8_tile(lf_widening format, const char *tile, uint32_t length, lane *items) {
+    enum { WORDS = LF_MOST_SLOTS / LF_ROW_VECTOR };
+    uint32_t words[WORDS] = {}, pairs[2 * WORDS];
+    if (is_whole(tile, length, 1)) {
+        LF_UNROLL
+        for (size_t i = 0; i < WORDS; i++)
+            words[i] = ((const uint32_t *)tile + warp_lane())[i * LF_WARP];
+    } else {
+        LF_UNROLL
+        for (int32_t slot = 0; slot < LF_MOST_SLOTS; slot++)
+            words[slot / 4] |= (uint32_t)(uint8_t)*find_slot(tile, length, 1, slot) << slot % 4 * 8;
+    }
+    widen_words(format, WORDS, words, pairs);
+    LF_UNROLL
+    for (int slot = 0; slot < LF_MOST_SLOTS; slot++)
+        items[slot] = lane_decode(LF_F16, pairs[slot / 2] >> slot % 2 * 16 & 0xFFFF);
+}
+
+LF_DEVICE state row_tile_state(const lf_reduce_ends *ends, const char *tile, uint32_t length) {
+    const lf_reduce_rule *rule = &ends->rule;
     team self = team_in_warp(LF_MOST_SLOTS, (uint32_t)lf_log2_up(LF_WARP));
     self.vectors = true;
     lf_type type = rule->reading.type;
     lane items[LF_MOST_SLOTS];
-    if (length == LF_TILE &&
-        ((uint32_t)phase_of(tile) & (LF_ROW_VECTOR * lf_item_size(type) - 1)) == 0)
+    if (__builtin_expect(widens(ends), false))
+        load_fp8_tile(ends->widening, tile, length, items);
+    else if (is_whole(tile, length, lf_item_size(type)))
         WITH_TYPE(type, load_whole_tile, tile, items);
     else
         WITH_TYPE(type, load_any_tile, tile, length, items);
@@ -46,14 +74,13 @@ LF_DEVICE state row_tile_state(const lf_reduce_rule *rule, const char *tile, uin
 LF_DEVICE int32_t reduce_tiles(const lf_reduce_rows_arguments *arguments, const char *row,
                                uint32_t part, state *found) {
     const lf_reduce_ends *ends = &arguments->ends;
-    uint32_t size = lf_item_size(ends->rule.reading.type);
+    uint32_t size = input_size(ends);
     int64_t first = (int64_t)part * arguments->span * LF_TILE;
     uint32_t items = (uint32_t)LF_MINIMUM(ends->items - first, arguments->span * LF_TILE);
     const char *input = row + first * size;
     LF_ROLLED
     for (uint32_t at = warp_index() * LF_TILE; at < items; at += LF_WARPS * LF_TILE) {
-        state tile =
-            row_tile_state(&ends->rule, input + at * size, LF_MINIMUM(items - at, LF_TILE));
+        state tile = row_tile_state(ends, input + at * size, LF_MINIMUM(items - at, LF_TILE));
         if (warp_lane() == 0)
             found[at / LF_TILE] = state_at(first + at, 1, tile);
     }

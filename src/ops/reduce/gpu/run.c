@@ -1,5 +1,6 @@
 /* Chooses and queues the GPU kernels of a reduction. */
 #include "core/error.h"
+#include "core/fp8.h"
 #include "core/type.h"
 #include "ops/common/gpu/header.h"
 #include "ops/reduce/gpu/job.h"
@@ -43,14 +44,13 @@ static lf_status reduce_segments(lf_reduce_job *job) {
     const lf_partition *partition = &arguments.partition;
     LF_TRY(lf_partition_start(
         job->context, segments,
-        (lf_partition_needs){job->size, levels, 0,
+        (lf_partition_needs){job->size << job->widens, levels, 0,
                              state_bytes + (size_t)groups * sizeof(lf_segment_group)},
         job->module, LF_REDUCE_PARTITION, &arguments.partition, &job->ends.states));
     arguments.ends = job->ends;
     arguments.groups = (void *)((char *)job->ends.states + state_bytes);
-    lf_grid grid = {partition->blocks, LF_BLOCK,
-                    partition->end +
-                        lf_strip_bytes(partition->capacity + LF_SHORT_SEGMENT / 2, job->size)};
+    int32_t stage = lf_strip_bytes(partition->capacity + LF_SHORT_SEGMENT / 2, job->size);
+    lf_grid grid = {partition->blocks, LF_BLOCK, partition->end + (stage << job->widens)};
     LF_TRY(lf_launch(job->context, job->module, LF_REDUCE_SEGMENTS, grid, &arguments,
                      sizeof arguments));
     if (tiles <= 1)
@@ -111,6 +111,20 @@ static lf_status reduce_rows(const lf_reduce_job *job, int64_t span) {
     return lf_launch(job->context, job->module, LF_REDUCE_ROWS, grid, &arguments, sizeof arguments);
 }
 
+static void read_as_f16(lf_reduce_job *job) {
+    lf_type type = job->plan->rule.reading.type;
+    lf_format format = lf_format_of(type);
+    bool signed_nan = format.nan != format.sign;
+    job->widens = true;
+    job->ends.rule.reading.type = LF_F16;
+    job->ends.widening = (lf_widening){
+        .type = type,
+        .nan_flips = signed_nan ? 0 : 0x7F7F7F7F,
+        .nan_ignores = signed_nan ? 0x80808080 : 0,
+        .place = lf_format_of(LF_F32).fraction_bits - format.fraction_bits,
+        .rebias = lf_f32_from_bits((127 + lf_format_of(LF_F16).bias - format.bias) << 23)};
+}
+
 lf_status lf_reduce_gpu(lf_context *context, const lf_reduce_plan *plan) {
     lf_variant variant = plan->variant;
     bool wide = variant.lane == LF_LANE_u64 || variant.lane == LF_LANE_f64;
@@ -128,6 +142,8 @@ lf_status lf_reduce_gpu(lf_context *context, const lf_reduce_plan *plan) {
         .size = (int32_t)lf_item_size(plan->rule.reading.type),
         .state_bytes = LF_STATE_BYTES(variant.accumulator, wide, variant.lane >= LF_LANE_f32),
     };
+    if (lf_is_fp8(plan->rule.reading.type))
+        read_as_f16(&job);
     if (plan->segments.offsets)
         return reduce_segments(&job);
     if (plan->items == 0)

@@ -5,6 +5,7 @@
 
 #include "ops/common/gpu/share.h"
 #include "ops/reduce/gpu/tile.h"
+#include "ops/reduce/gpu/widen.h"
 
 /* Slots past the end of a short segment read what follows it, for which the stage has room. Those
  * of a long tile repeat its last item. */
@@ -88,16 +89,20 @@ LF_KERNEL(reduce_segments, LF_BLOCK, lf_reduce_segments_arguments) {
         return;
 
     /* Stage the items. */
-    uint32_t size = lf_item_size(ends->rule.reading.type);
+    uint32_t size = input_size(ends);
     int64_t stride = arguments.strides[LF_INPUT];
     char *input = (char *)ends->input + mine.first_item * stride;
-    strip staged =
-        strip_for(partition->end, partition->capacity + LF_SHORT_SEGMENT / 2, input, stride, size);
+    int32_t room = partition->capacity + LF_SHORT_SEGMENT / 2;
+    strip staged = strip_for(partition->end, room, input, stride, size);
     load_strip(staged, (stretch){input, stride, mine.items, size},
                (bounds){ends->input_low, ends->input_high});
 
     /* Take the tiny segments, and list the rest. */
     sorting round = start_sorting(partition, mine);
+    if (widens(ends))
+        staged = (strip){
+            widen_stage(ends->widening, partition->end, lf_strip_bytes(room, 1), staged.origin),
+            2 * staged.step};
     do {
         if (lf_warp_any(round.tiny.real, LF_WARP))
             reduce_piece(&arguments, mine, staged, round.tiny, 0);

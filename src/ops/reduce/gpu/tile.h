@@ -194,10 +194,11 @@ LF_DEVICE uint32_t present_slots(const lf_reduce_rule *rule, const team *self, c
     if (!LANE_IS_FLOAT || !rule->ignore_nan)
         return present;
     LF_KEEP_BRANCH(0);
+    uint32_t nans = 0; /* with a mask for each slot, AMD would hold each in a register */
     LF_UNROLL
-    for (int i = 0; i < self->slots; i++)
-        present &= lane_is_nan(items[i]) ? ~(1U << i) : ~0U;
-    return present;
+    for (int i = self->slots - 1; i >= 0; i--)
+        nans = 2 * nans + lane_is_nan(items[i]);
+    return present & ~nans;
 }
 
 /* Every thread gets the state. Its index, if any, is a position in the tile. */

@@ -1,4 +1,5 @@
 /* The scalar code that defines every reduction, compiled once for each variant. */
+#include "core/fp8.h"
 #include "ops/reduce/accumulator.h"
 #include "ops/reduce/plan.h"
 #include "ops/reduce/tree.h"
@@ -24,6 +25,12 @@ static lane fold(const lf_reduce_rule *rule, int pass, state tile, const tile_it
     return x[0];
 }
 
+static lane read_item(lf_reading reading, const char *item) {
+    if (LANE_IS_FLOAT && lf_is_fp8(reading.type))
+        return lane_prepare(reading, (lane)lf_decode(reading.type, (uint8_t)*item));
+    return lane_read(reading, item);
+}
+
 static state reduce_tile(const lf_reduce_plan *plan, const char *input, lf_tile range) {
     const lf_reduce_rule *rule = &plan->rule;
     tile_items items;
@@ -31,7 +38,7 @@ static state reduce_tile(const lf_reduce_plan *plan, const char *input, lf_tile 
     uint32_t count = 0;
     for (int32_t i = 0; i < range.length; i++) {
         lf_offsets at = lf_axes_locate(&plan->reduced, range.first + i);
-        items.values[i] = lane_read(rule->reading, input + at.of[LF_INPUT]);
+        items.values[i] = read_item(rule->reading, input + at.of[LF_INPUT]);
         items.indices[i] = at.of[LF_INDEX];
         items.present[i] = !(rule->ignore_nan && lane_is_nan(items.values[i]));
         count += items.present[i];

@@ -2,6 +2,8 @@
 #include "ops/common/cpu/movers.h"
 #include "ops/common/lane.h"
 
+#include <lanefold/formats/format.h>
+
 LF_INLINE void decode_as(lf_type type, lane *restrict to, const char *restrict from, int64_t count,
                          bool absolute) {
     bool taken = LANE_IS_FLOAT ? LANE_WIDTH == 64 || lf_is_float(type) : !lf_is_float(type);
@@ -14,6 +16,12 @@ LF_INLINE void decode_as(lf_type type, lane *restrict to, const char *restrict f
         for (int64_t i = 0; i < count; i++)
             to[i] = lane_load(type, from + i * lf_item_size(type));
     }
+}
+
+LF_INLINE void decode_fp8(lf_type type, lane *restrict to, const uint8_t *restrict from,
+                          int64_t count) {
+    for (int64_t i = 0; LANE_IS_FLOAT && i < count; i++)
+        to[i] = (lane)lf_decode(type, from[i]);
 }
 
 static void decode(void *to, const void *from, int64_t count, lf_type type, bool absolute) {
@@ -29,6 +37,10 @@ static void decode(void *to, const void *from, int64_t count, lf_type type, bool
     case LF_U64: decode_as(LF_U64, to, from, count, absolute); break;
     case LF_F16: decode_as(LF_F16, to, from, count, absolute); break;
     case LF_BF16: decode_as(LF_BF16, to, from, count, absolute); break;
+    case LF_E4M3FN: decode_fp8(LF_E4M3FN, to, from, count); break;
+    case LF_E5M2: decode_fp8(LF_E5M2, to, from, count); break;
+    case LF_E4M3FNUZ: decode_fp8(LF_E4M3FNUZ, to, from, count); break;
+    case LF_E5M2FNUZ: decode_fp8(LF_E5M2FNUZ, to, from, count); break;
     default: decode_as(LF_F32, to, from, count, absolute);
     }
 }
