@@ -73,6 +73,15 @@ LF_INLINE lf_rule lf_cast_rule(lf_cast_job job, lf_manner manner, uint32_t rando
     return lf_make_rule(rounding, job.saturate, random);
 }
 
+/* In a kernel's loop. What every type derives from the job would else be kept in registers. */
+LF_INLINE lf_cast_job lf_cast_job_afresh(const lf_cast_job *job) {
+    uint32_t to = job->to, rounding = job->rounding, saturate = job->saturate;
+    LF_FORGET(to);
+    LF_FORGET(rounding);
+    LF_FORGET(saturate);
+    return (lf_cast_job){(lf_type)to, job->from, (lf_rounding)rounding, saturate != 0};
+}
+
 /* The types that get code of their own, for the cases of a switch. */
 #define LF_BYTE_FLOATS(X)                                                                          \
     X(LF_E4M3FN)                                                                                   \

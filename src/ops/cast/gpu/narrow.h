@@ -81,6 +81,7 @@ LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
     map_block block = map_begin(map);
     LF_ROLLED
     for (uint32_t round = 0; round < block.quads; round += QUADS * LF_BLOCK) {
+        job = lf_cast_job_afresh(&arguments.job);
         float values[ITEMS];
         quad random[QUADS], codes[QUADS];
         round_items items = {values, random, codes};

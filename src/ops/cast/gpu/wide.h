@@ -61,6 +61,7 @@ LF_KERNEL(cast_wide, LF_BLOCK, lf_cast_plan) {
     map_block block = map_begin(map);
     LF_ROLLED
     for (uint32_t round = 0; round < block.quads; round += LF_BLOCK) {
+        job = lf_cast_job_afresh(&arguments.job);
         uint64_t words[LF_QUAD];
         quad random = {};
         hold(&arguments, *table, round, words);

@@ -15,11 +15,15 @@ typedef struct lf_map_stage {
     int32_t base;  /* in shared memory */
     uint32_t bits; /* of an item there: 8, for packed ones that come one by one */
     int32_t unit;  /* the most bytes that every row is aligned to, up to 16; 0 if copied by item */
+    uint32_t plain_bytes; /* of a plain tile; 0 if the operand has no memory */
+    char *first;
 } lf_map_stage;
 
 typedef struct lf_map_arguments {
     lf_map map;
     lf_map_stage stages[LF_MOST_OPERANDS];
+    uint32_t plain_tiles; /* the first so many are whole, and follow each other in aligned memory */
+    uint64_t first_random;
     lf_divisor bands, lengths[LF_MAX_RANK]; /* by the tiles in a row, and along the rows' axes */
 } lf_map_arguments;
 

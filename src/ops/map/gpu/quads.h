@@ -25,27 +25,53 @@ typedef struct quad {
 } quad;
 
 typedef struct map_block {
-    lf_map_tile tile;
     uint32_t quads;
+    uint32_t first_random; /* the low half of its index */
     bool direct;
     char *target; /* in global memory if `direct`, and else the stage */
 } map_block;
 
-LF_DEVICE map_block map_begin(const lf_map_arguments *self) {
-    const lf_map *map = &self->map;
+LF_DEVICE lf_map_tile own_tile(const lf_map_arguments *self) {
     uint32_t band = lf_divide(lf_block_index(), &self->bands);
-    map_block block = {lf_map_tile_at(map, band, lf_block_index() - band * self->bands.value)};
-    uint32_t items = (uint32_t)block.tile.items;
-    block.quads = (items + 15) / 16 * 4;
-    block.direct = map->operands[LF_MAP_OUTPUT].contiguous && items % 16 == 0 &&
-                   self->stages[LF_MAP_OUTPUT].unit == 16;
-    block.target = block.direct ? tile_address(self, LF_MAP_OUTPUT, block.tile)
-                                : stage_of(self, LF_MAP_OUTPUT);
-    lf_await_earlier_kernels();
+    return lf_map_tile_at(&self->map, band, lf_block_index() - band * self->bands.value);
+}
+
+/* The usual tile needs next to no arithmetic. */
+LF_DEVICE map_block begin_plain(const lf_map_arguments *self) {
+    const lf_map *map = &self->map;
+    uint32_t items = (uint32_t)map->tile_columns, block = lf_block_index();
+    LF_UNROLL
+    for (int i = LF_MAP_INPUT; i < LF_MOST_OPERANDS; i++) {
+        uint32_t bytes = self->stages[i].plain_bytes;
+        if (bytes)
+            load_plain(stage_of(self, i), self->stages[i].first + (uint64_t)block * bytes, bytes);
+    }
+    const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
+    return (map_block){items / LF_QUAD, (uint32_t)self->first_random + block * items, true,
+                       output->first + (uint64_t)block * output->plain_bytes};
+}
+
+LF_DEVICE map_block begin_any(const lf_map_arguments *self) {
+    const lf_map *map = &self->map;
+    lf_map_tile tile = own_tile(self);
+    map_block block = {((uint32_t)tile.items + 15) / 16 * 4};
     LF_ROLLED
-    for (int i = LF_MAP_INPUT; i < map->operand_count; i++)
+    for (int i = LF_MAP_INPUT; i < map->operand_count; i++) {
         if (map->operands[i].data || !map->operands[i].contiguous)
-            load_tile(self, i, block.tile);
+            load_tile(self, i, tile);
+        else
+            block.first_random = (uint32_t)item_offset(self, i, tile.row, tile.column);
+    }
+    block.direct = map->operands[LF_MAP_OUTPUT].contiguous && tile.items % 16 == 0 &&
+                   self->stages[LF_MAP_OUTPUT].unit == 16;
+    block.target =
+        block.direct ? tile_address(self, LF_MAP_OUTPUT, tile) : stage_of(self, LF_MAP_OUTPUT);
+    return block;
+}
+
+LF_DEVICE map_block map_begin(const lf_map_arguments *self) {
+    lf_await_earlier_kernels();
+    map_block block = lf_block_index() < self->plain_tiles ? begin_plain(self) : begin_any(self);
     lf_copy_wait();
     lf_block_barrier();
     return block;
@@ -55,11 +81,13 @@ LF_DEVICE void map_end(const lf_map_arguments *self, map_block block) {
     if (block.direct)
         return;
     lf_block_barrier();
-    store_tile(self, block.tile);
+    store_tile(self, own_tile(self));
 }
 
-LF_DEVICE uint32_t quad_number(uint32_t round, int i) {
-    return round + (uint32_t)i * LF_BLOCK + lf_thread_index();
+LF_DEVICE uint32_t first_quad(uint32_t round) {
+    uint32_t thread = lf_thread_index();
+    LF_FORGET(thread); /* or every type's addresses are worked out ahead, and fill the registers */
+    return round + thread;
 }
 
 /* The `bits` of these functions is a constant. */
@@ -92,15 +120,16 @@ LF_DEVICE void copy_words(uint32_t *to, const uint32_t *from, uint32_t count) {
 LF_DEVICE void read_quads(const lf_map_arguments *self, int which, uint32_t bits, uint32_t round,
                           int count, quad *quads) {
     const uint32_t *stage = (const uint32_t *)stage_of(self, which);
+    uint32_t first = first_quad(round);
     LF_UNROLL
     for (int i = 0; i < count; i++) {
-        uint32_t number = quad_number(round, i);
-        const uint32_t *words = stage + number * bits / 8;
+        uint32_t later = (uint32_t)i * LF_BLOCK;
+        const uint32_t *words = stage + first * bits / 8 + later * bits / 8;
         if (bits == 4)
-            quads[i].words[0] = lf_spread(4, ((const uint16_t *)stage)[number]);
+            quads[i].words[0] = lf_spread(4, ((const uint16_t *)stage + first)[later]);
         else if (bits == 6)
             quads[i].words[0] =
-                lf_spread(6, (uint32_t)((words[0] | (uint64_t)words[1] << 32) >> number * 24 % 32));
+                lf_spread(6, (uint32_t)((words[0] | (uint64_t)words[1] << 32) >> first * 24 % 32));
         else
             copy_words(quads[i].words, words, bits / 8);
     }
@@ -128,38 +157,31 @@ LF_DEVICE void read_random_quads(const lf_map_arguments *self, int which, map_bl
         read_quads(self, which, 32, round, count, quads);
         return;
     }
-    uint64_t first = (uint64_t)item_offset(self, which, block.tile.row, block.tile.column);
-    bool carries = (uint32_t)first > ~0U - LF_MAP_MOST_TILE_ITEMS;
+    uint32_t first = block.first_random + first_quad(round) * LF_QUAD;
     LF_UNROLL
-    for (int pass = 0; pass < 2; pass++) {
-        if (carries != pass)
-            continue;
-        LF_KEEP_BRANCH(0);
-        LF_UNROLL
-        for (int i = 0; i < count * LF_QUAD; i++) {
-            uint64_t index =
-                first + quad_number(round, i / LF_QUAD) * LF_QUAD + (uint32_t)i % LF_QUAD;
-            quads[i / LF_QUAD].words[i % LF_QUAD] = lf_random_at(
-                self->map.key, (uint32_t)index, (uint32_t)((pass ? index : first) >> 32));
-        }
-    }
+    for (uint32_t i = 0; i < (uint32_t)count * LF_QUAD; i++)
+        quads[i / LF_QUAD].words[i % LF_QUAD] =
+            lf_random_at(self->map.key, first + i / LF_QUAD * LF_BLOCK * LF_QUAD + i % LF_QUAD,
+                         (uint32_t)(self->first_random >> 32));
 }
 
 /* The whole block calls this. */
 LF_DEVICE void write_quads(map_block block, uint32_t bits, uint32_t round, int count,
                            const quad *quads) {
+    uint32_t first = first_quad(round);
+    int32_t left = (int32_t)(block.quads - first);
     LF_UNROLL
     for (int i = 0; i < count; i++) {
-        uint32_t number = quad_number(round, i),
-                 *words = (uint32_t *)block.target + number * bits / 8;
-        bool inside = number < block.quads;
+        uint32_t later = (uint32_t)i * LF_BLOCK;
+        uint32_t *words = (uint32_t *)block.target + first * bits / 8 + later * bits / 8;
+        bool inside = (int32_t)later < left;
         if (bits == 6) { /* four threads make three words */
             uint32_t own = lf_squeeze(6, quads[i].words[0]), place = lf_thread_index() % 4;
             uint32_t next = lf_shuffle_down_word(own, 1, 4);
             if (inside && place < 3)
                 words[place != 0] = own >> 8 * place | next << (24 - 8 * place);
         } else if (inside && bits == 4) {
-            ((uint16_t *)block.target)[number] = (uint16_t)lf_squeeze(4, quads[i].words[0]);
+            ((uint16_t *)block.target + first)[later] = (uint16_t)lf_squeeze(4, quads[i].words[0]);
         } else if (inside) {
             copy_words(words, quads[i].words, bits / 8);
         }

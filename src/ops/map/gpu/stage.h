@@ -128,16 +128,19 @@ LF_DEVICE void load_even(const lf_map_arguments *self, int which, lf_map_tile ti
     }
 }
 
+LF_DEVICE void load_plain(char *stage, const char *first, uint32_t bytes) {
+    LF_ROLLED
+    for (uint32_t at = lf_thread_index() * 16; at < bytes; at += LF_BLOCK * 16)
+        lf_copy_async(stage + at, first + at);
+}
+
 /* Starts to stage an input. */
 LF_DEVICE void load_tile(const lf_map_arguments *self, int which, lf_map_tile tile) {
     const lf_map_operand *operand = &self->map.operands[which];
     char *stage = stage_of(self, which);
     uint32_t bits = (uint32_t)tile.items * operand->bits;
     if (operand->contiguous && self->stages[which].unit == 16 && bits % 128 == 0) {
-        const char *first = tile_address(self, which, tile);
-        LF_ROLLED
-        for (uint32_t at = lf_thread_index() * 16; at < bits / 8; at += LF_BLOCK * 16)
-            lf_copy_async(stage + at, first + at);
+        load_plain(stage, tile_address(self, which, tile), bits / 8);
         return;
     }
     pieces cut = cut_pieces(self, which, tile);
