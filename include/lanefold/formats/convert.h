@@ -41,9 +41,7 @@ LF_INLINE uint32_t lf_encode_integer(lf_type type, float value, lf_rule rule) {
     uint32_t mask = (uint32_t)lf_code_mask(type);
     float highest = (float)(int32_t)(mask >> lf_type_is_signed_integer(type));
     float lowest = lf_type_is_signed_integer(type) ? -highest - 1 : 0;
-    value = value == value ? value : 0;
-    value = value < highest ? value : highest;
-    value = value > lowest ? value : lowest;
+    value = -lf_f32_at_most(-lf_f32_at_most(value == value ? value : 0, highest), -lowest);
     if (rule.rounding == LF_NEAREST_EVEN) /* the last place of the sum is 1 */
         return lf_f32_bits(value + 12582912.0F) & mask;
     bool negative = lf_f32_bits(value) >> 31 != 0;

@@ -2,7 +2,7 @@
 #ifndef LANEFOLD_FORMATS_ENCODE_H
 #define LANEFOLD_FORMATS_ENCODE_H
 
-#include "exact.h"
+#include "byte.h"
 
 /* The code of a magnitude, as if the format had no largest value. */
 LF_INLINE uint32_t lf_round_magnitude(lf_format format, lf_cut cut, bool negative, lf_rule rule) {
@@ -12,11 +12,11 @@ LF_INLINE uint32_t lf_round_magnitude(lf_format format, lf_cut cut, bool negativ
         uint32_t exponent = lf_lesser(lf_greater(cut.kept >> 23, 1), least);
         cut.kept -= (exponent - 1) << 23;
         places += least - exponent;
-    } else if (!format.sign && cut.kept < 1U << 23) {
+    } else if (!format.sign) {
         /* The least e8m0 is a subnormal f32, halfway to the least normal one. */
-        cut = cut.kept < 1U << 22
-                  ? lf_make_cut(0, 0)
-                  : lf_make_cut((cut.kept << 1 | cut.rest >> 31) - (1U << 23), cut.rest << 1);
+        uint32_t twice = lf_greater(cut.kept << 1 | cut.rest >> 31, 1U << 23) - (1U << 23);
+        cut.rest = cut.kept < 1U << 22 ? 0 : cut.rest << (cut.kept < 1U << 23);
+        cut.kept = lf_lesser(cut.kept, twice);
     }
     if (format.fraction_bits < 23)
         cut = lf_cut_more(cut, places);
@@ -24,45 +24,13 @@ LF_INLINE uint32_t lf_round_magnitude(lf_format format, lf_cut cut, bool negativ
     return cut.kept + lf_carry(rule, negative, cut.kept | !format.fraction_bits, cut.rest);
 }
 
-/* The same to nearest even, for a format with fewer exponents than f32 has. Added to a number whose
- * last place is the format's, the magnitude is rounded by the addition. */
-LF_INLINE uint32_t lf_nearest_magnitude(lf_format format, uint32_t magnitude) {
-    uint32_t least = (128 - format.bias) << 23, places = 23 - format.fraction_bits;
-    magnitude = lf_lesser(magnitude, 0x5F000000U);
-    uint32_t exponent = lf_greater(magnitude & 0x7F800000U, least);
-    uint32_t anchor = exponent + (places << 23);
-    uint32_t steps = lf_f32_bits(lf_f32_from_bits(magnitude) + lf_f32_from_bits(anchor)) - anchor;
-    return steps + ((exponent - least) >> places);
-}
-
-/* The same by any rule, for a format of 8 bits or fewer with a sign. Counted in 2^-24 of its last
- * place, the magnitude fits 32 bits. */
-LF_INLINE uint32_t lf_scaled_magnitude(lf_format format, uint32_t magnitude, bool negative,
-                                       lf_rule rule) {
-    uint32_t least = (128 - format.bias) << 23;
-    magnitude = lf_lesser(magnitude, 0x5F000000U);
-    uint32_t exponent = lf_greater(magnitude & 0x7F800000U, least);
-    float scale = lf_f32_from_bits(((278 + format.fraction_bits) << 23) - exponent);
-    uint32_t fixed = (uint32_t)(int32_t)(lf_f32_from_bits(magnitude) * scale);
-    if (rule.rounding != LF_STOCHASTIC) /* what is too small to count is still not 0 */
-        fixed = lf_greater(fixed, lf_lesser(magnitude, 1));
-    fixed += lf_push(rule, negative, fixed >> 24) >> 8;
-    return (fixed >> 24) + ((exponent - least) >> (23 - format.fraction_bits));
-}
-
 /* Gives a rounded magnitude the format's range, and the sign or the NaN of the f32 `bits`. */
 LF_INLINE uint32_t lf_finish_code(lf_format format, uint32_t code, uint32_t bits, bool clamps) {
-    bool negative = bits >> 31 != 0;
-    if (!format.sign && bits > 0x80000000U)
-        code = clamps ? 0 : format.nan;
-    else
-        code = lf_lesser(code, clamps ? format.largest : format.overflow);
-    bool nan = (bits & 0x7FFFFFFFU) > 0x7F800000U;
-    if (format.nan == format.sign)
-        negative &= code != 0;
-    else if (!lf_has_infinity(format) && lf_has_nan(format))
-        nan |= code == format.nan;
-    return nan ? format.nan : code | (negative ? format.sign : 0);
+    code = lf_lesser(code, clamps ? format.largest : format.overflow);
+    if (!format.sign)
+        code = bits <= 0x80000000U ? code : clamps ? 0 : format.nan;
+    code = lf_signed_code(format, code, bits >> 31 != 0);
+    return (bits & 0x7FFFFFFFU) > 0x7F800000U ? format.nan : code;
 }
 
 LF_INLINE uint32_t lf_encode_exact(lf_format format, lf_exact value, lf_rule rule) {
@@ -83,31 +51,24 @@ LF_INLINE uint32_t lf_encode(lf_type type, float value, lf_rule rule) {
     uint32_t bits = lf_f32_bits(value);
     if (type == LF_F32)
         return lf_finish_code(format, bits & 0x7FFFFFFFU, bits, rule.saturate);
-    if (rule.rounding == LF_NEAREST_EVEN && (type == LF_F16 || type == LF_BF16)) {
-        float largest = lf_decode(type, format.largest);
-        if (rule.saturate) {
-            value = value > largest ? largest : value;
-            value = value < -largest ? -largest : value;
-        }
-        return type == LF_F16 ? lf_f32_to_f16(value) : lf_f32_to_bf16(value);
-    }
+    if (type != LF_F16 && type != LF_BF16 && type != LF_E8M0)
+        return lf_encode_byte(format, value, rule);
+    bool by_instruction =
+        rule.rounding == LF_NEAREST_EVEN ||
+        (LF_NATIVE_DIRECTED_HALF && type == LF_F16 && rule.rounding != LF_STOCHASTIC);
+    if (type == LF_E8M0 || !by_instruction)
+        return lf_encode_exact(format, lf_exact_f32(value), rule);
+    float bound = lf_decode(type, rule.saturate ? format.largest : format.overflow);
+    value = value > bound ? bound : value;
+    value = value < -bound ? -bound : value;
 #if LF_NATIVE_DIRECTED_HALF
-    if (type == LF_F16 && rule.rounding != LF_STOCHASTIC && !rule.saturate)
-        return value != value
-                   ? format.nan
-                   : lf_native_narrow_f16(value, rule.rounding == LF_UP, rule.rounding == LF_DOWN);
-#endif
-    if (rule.rounding == LF_NEAREST_EVEN && format.sign)
-        return lf_finish_code(format, lf_nearest_magnitude(format, bits & 0x7FFFFFFFU), bits,
-                              rule.saturate);
-    if (format.sign && lf_code_bits(type) <= 8) {
-        uint32_t magnitude = bits & 0x7FFFFFFFU;
-        bool negative = bits >> 31 != 0;
-        bool truncated = magnitude < 0x7F800000U && lf_truncates(rule.rounding, negative);
-        return lf_finish_code(format, lf_scaled_magnitude(format, magnitude, negative, rule), bits,
-                              rule.saturate || truncated);
+    if (rule.rounding != LF_NEAREST_EVEN) {
+        uint32_t code =
+            lf_native_narrow_f16(value, rule.rounding == LF_UP, rule.rounding == LF_DOWN);
+        return value != value ? format.nan : code;
     }
-    return lf_encode_exact(format, lf_exact_f32(value), rule);
+#endif
+    return type == LF_F16 ? lf_f32_to_f16(value) : lf_f32_to_bf16(value);
 }
 
 /* Two codes of a float type of 16 bits or fewer, `low` first. Where one instruction makes both,

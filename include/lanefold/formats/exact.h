@@ -35,22 +35,36 @@ LF_INLINE lf_cut lf_cut_more(lf_cut cut, uint32_t places) {
     return lf_make_cut(cut.kept >> near, rest >> far | (rest >> far << far != rest));
 }
 
-/* Whether the rounding is one that never makes a magnitude of this sign larger. */
+/* All ones if the rounding makes every inexact magnitude of this sign larger, and else 0. */
+LF_INLINE uint32_t lf_away(lf_rounding rounding, bool negative) {
+    uint32_t up = 0 - (uint32_t)(rounding == LF_UP), down = 0 - (uint32_t)(rounding == LF_DOWN);
+    return up ^ ((up ^ down) & (0 - (uint32_t)negative));
+}
+
+/* Whether it never makes one larger. */
 LF_INLINE bool lf_truncates(lf_rounding rounding, bool negative) {
-    return rounding == LF_TOWARD_ZERO || rounding == (negative ? LF_UP : LF_DOWN);
+    return rounding != LF_NEAREST_EVEN && rounding != LF_STOCHASTIC && !lf_away(rounding, negative);
 }
 
 /* What a rounding adds to the rest of a magnitude, before it drops that. */
 LF_INLINE uint32_t lf_push(lf_rule rule, bool negative, uint32_t odd) {
-    uint32_t directed = lf_truncates(rule.rounding, negative) ? 0 : 0xFFFFFFFFU;
     return rule.rounding == LF_NEAREST_EVEN ? 0x7FFFFFFFU + (odd & 1)
            : rule.rounding == LF_STOCHASTIC ? rule.random & 0xFFFFFF00U
-                                            : directed;
+                                            : lf_away(rule.rounding, negative);
 }
 
 /* 1 if a magnitude with this rest rounds up, and else 0. */
 LF_INLINE uint32_t lf_carry(lf_rule rule, bool negative, uint32_t odd, uint32_t rest) {
     return rest > ~lf_push(rule, negative, odd);
+}
+
+/* Gives the code of a magnitude its sign, unless that would make a NaN of 0, or change a NaN. */
+LF_INLINE uint32_t lf_signed_code(lf_format format, uint32_t code, bool negative) {
+    if (format.nan == format.sign)
+        negative &= code != 0;
+    else if (lf_has_nan(format) && !lf_has_infinity(format))
+        negative &= code != format.nan;
+    return negative ? code | format.sign : code;
 }
 
 /* A number cut at the last place of an f32, whose bits `kept` has. That loses nothing of an f64.

@@ -83,9 +83,12 @@ LF_INLINE lf_cast_job lf_cast_job_afresh(const lf_cast_job *job) {
 }
 
 /* The types that get code of their own, for the cases of a switch. */
+// clang-format off
 #define LF_BYTE_FLOATS(X)                                                                          \
-    X(LF_E4M3FN)                                                                                   \
-    X(LF_E5M2) X(LF_E4M3FNUZ) X(LF_E5M2FNUZ) X(LF_E8M0) X(LF_E2M3) X(LF_E3M2) X(LF_E2M1)
-#define LF_BYTE_INTEGERS(X) X(LF_BOOL) X(LF_I8) X(LF_U8) X(LF_I4) X(LF_U4)
-#define LF_WIDER_FLOATS(X) X(LF_F32) X(LF_BF16) X(LF_F16) X(LF_F64)
-#define LF_WIDER_INTEGERS(X) X(LF_I16) X(LF_U16) X(LF_I32) X(LF_U32) X(LF_I64) X(LF_U64)
+    X(LF_E4M3FN); X(LF_E5M2); X(LF_E4M3FNUZ); X(LF_E5M2FNUZ); X(LF_E8M0); X(LF_E2M3); X(LF_E3M2);  \
+    X(LF_E2M1)
+#define LF_BYTE_TYPES(X) LF_BYTE_FLOATS(X); X(LF_BOOL); X(LF_I8); X(LF_U8); X(LF_I4); X(LF_U4)
+#define LF_WIDER_TYPES(X)                                                                          \
+    X(LF_F32); X(LF_BF16); X(LF_F16); X(LF_F64); X(LF_I16); X(LF_U16); X(LF_I32); X(LF_U32);       \
+    X(LF_I64); X(LF_U64)
+// clang-format on

@@ -20,10 +20,11 @@ LF_INLINE void decode_as(lf_type from, uint32_t *values, const char *items, int6
 
 static void decode(lf_type from, void *values, const char *items, int64_t count) {
 #define CASE(type)                                                                                 \
-    case type: decode_as(type, values, items, count); break;
+    case type: decode_as(type, values, items, count); break
     switch (from) {
-        LF_BYTE_FLOATS(CASE)
-        LF_BYTE_INTEGERS(CASE) LF_WIDER_FLOATS(CASE) LF_WIDER_INTEGERS(CASE) default : break;
+        LF_BYTE_TYPES(CASE);
+        LF_WIDER_TYPES(CASE);
+    default: break;
     }
 #undef CASE
 }
@@ -53,9 +54,14 @@ LF_INLINE void encode_as(lf_type to, uint32_t size, lf_cast_job job, batch items
 
 static void encode(lf_cast_job job, batch items) {
 #define CASE(type)                                                                                 \
-    case type: encode_as(type, size_of(type), job, items); break;
+    case type: encode_as(type, size_of(type), job, items); break
     switch (job.to) {
-    LF_BYTE_FLOATS(CASE) CASE(LF_F16) CASE(LF_BF16) CASE(LF_F32) CASE(LF_BOOL) case LF_I16:
+        LF_BYTE_FLOATS(CASE);
+        CASE(LF_F16);
+        CASE(LF_BF16);
+        CASE(LF_F32);
+        CASE(LF_BOOL);
+    case LF_I16:
     case LF_U16: encode_as(lf_some_integer(job.to, 16), 2, job, items); break;
     default: encode_as(lf_some_integer(job.to, 8), 1, job, items);
     }

@@ -16,10 +16,11 @@ LF_INLINE void hold_as(lf_type from, bool as_f64, uint64_t *restrict words,
 
 static void hold(lf_cast_job job, uint64_t *words, const char *items, int64_t count) {
 #define CASE(type)                                                                                 \
-    case type: hold_as(type, lf_cast_holds_f64(job), words, items, count); break;
+    case type: hold_as(type, lf_cast_holds_f64(job), words, items, count); break
     switch (job.from) {
-        LF_BYTE_FLOATS(CASE)
-        LF_BYTE_INTEGERS(CASE) LF_WIDER_FLOATS(CASE) LF_WIDER_INTEGERS(CASE) default : break;
+        LF_BYTE_TYPES(CASE);
+        LF_WIDER_TYPES(CASE);
+    default: break;
     }
 #undef CASE
 }

@@ -22,12 +22,12 @@ LF_DEVICE void decode_as(lf_type from, const lf_map_arguments *map, uint32_t rou
 /* Only stochastic rounding brings items of 8 bits or fewer here, and a table has their values. */
 LF_DEVICE void decode(const lf_cast_plan *plan, const float *table, uint32_t round, float *values) {
 #define CASE(type)                                                                                 \
-    case type: decode_as(type, &plan->map, round, values); break;
+    case type: decode_as(type, &plan->map, round, values); break
     quad codes[QUADS];
     switch (plan->job.from) {
-        LF_WIDER_FLOATS(CASE)
-        LF_WIDER_INTEGERS(CASE) default
-            : read_byte_quads(&plan->map, LF_MAP_INPUT, round, QUADS, codes);
+        LF_WIDER_TYPES(CASE);
+    default:
+        read_byte_quads(&plan->map, LF_MAP_INPUT, round, QUADS, codes);
         LF_UNROLL
         for (uint32_t i = 0; i < ITEMS; i++)
             values[i] = table[quad_item(&codes[i / LF_QUAD], 8, i % LF_QUAD)];
@@ -60,11 +60,28 @@ LF_DEVICE void encode_as(lf_type to, uint32_t bits, lf_manner manner, lf_cast_jo
     }
 }
 
+/* Each direction may have an instruction of its own. */
+LF_DEVICE void encode_halves(lf_manner manner, lf_cast_job job, round_items items) {
+    if (!LF_NATIVE_DIRECTED_HALF || manner != LF_DIRECTED)
+        encode_as(LF_F16, 16, manner, job, items);
+    else if (job.rounding == LF_UP)
+        encode_as(LF_F16, 16, manner, (lf_cast_job){.rounding = LF_UP, job.saturate}, items);
+    else if (job.rounding == LF_DOWN)
+        encode_as(LF_F16, 16, manner, (lf_cast_job){.rounding = LF_DOWN, job.saturate}, items);
+    else
+        encode_as(LF_F16, 16, manner, (lf_cast_job){.rounding = LF_TOWARD_ZERO, job.saturate},
+                  items);
+}
+
 LF_DEVICE void encode(lf_manner manner, lf_cast_job job, round_items items) {
 #define CASE(type)                                                                                 \
-    case type: encode_as(type, lf_greater(lf_code_bits(type), 8), manner, job, items); break;
+    case type: encode_as(type, lf_greater(lf_code_bits(type), 8), manner, job, items); break
     switch (job.to) {
-    LF_BYTE_FLOATS(CASE) CASE(LF_F16) CASE(LF_BF16) case LF_I16:
+        LF_BYTE_FLOATS(CASE);
+
+        CASE(LF_BF16);
+    case LF_F16: encode_halves(manner, job, items); break;
+    case LF_I16:
     case LF_U16: encode_as(lf_some_integer(job.to, 16), 16, manner, job, items); break;
     default: encode_as(lf_some_integer(job.to, 8), 8, manner, job, items);
     }

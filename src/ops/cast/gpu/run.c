@@ -1,7 +1,7 @@
 /* Chooses the GPU kernel of a cast. */
 #include "ops/cast/plan.h"
 
-static lf_module table = {"cast_table_u32", (const char *const[]){"cast_table"}};
+static lf_module table = {"cast_table_u8", (const char *const[]){"cast_table"}};
 static lf_module narrow = {"cast_narrow_f32", (const char *const[]){"cast_narrow"}};
 static lf_module wide = {"cast_wide_u64", (const char *const[]){"cast_wide"}};
 

@@ -19,12 +19,12 @@ LF_DEVICE void hold_as(lf_type from, const lf_cast_plan *plan, uint32_t round, u
 LF_DEVICE void hold(const lf_cast_plan *plan, const uint64_t *table, uint32_t round,
                     uint64_t *words) {
 #define CASE(type)                                                                                 \
-    case type: hold_as(type, plan, round, words); break;
+    case type: hold_as(type, plan, round, words); break
     quad codes;
     switch (plan->job.from) {
-        LF_WIDER_FLOATS(CASE)
-        LF_WIDER_INTEGERS(CASE) default
-            : read_byte_quads(&plan->map, LF_MAP_INPUT, round, 1, &codes);
+        LF_WIDER_TYPES(CASE);
+    default:
+        read_byte_quads(&plan->map, LF_MAP_INPUT, round, 1, &codes);
         LF_UNROLL
         for (uint32_t i = 0; i < LF_QUAD; i++)
             words[i] = table[quad_item(&codes, 8, i)];

@@ -116,6 +116,10 @@ LF_DEVICE void copy_words(uint32_t *to, const uint32_t *from, uint32_t count) {
         *(four_words *)(to + i) = *(const four_words *)(from + i);
 }
 
+LF_DEVICE uint32_t words_before(uint32_t number, uint32_t bits) {
+    return bits < 8 ? number * bits / 8 : number * (bits / 8);
+}
+
 /* `bits` is that of the input's stage. */
 LF_DEVICE void read_quads(const lf_map_arguments *self, int which, uint32_t bits, uint32_t round,
                           int count, quad *quads) {
@@ -124,7 +128,7 @@ LF_DEVICE void read_quads(const lf_map_arguments *self, int which, uint32_t bits
     LF_UNROLL
     for (int i = 0; i < count; i++) {
         uint32_t later = (uint32_t)i * LF_BLOCK;
-        const uint32_t *words = stage + first * bits / 8 + later * bits / 8;
+        const uint32_t *words = stage + words_before(first, bits) + words_before(later, bits);
         if (bits == 4)
             quads[i].words[0] = lf_spread(4, ((const uint16_t *)stage + first)[later]);
         else if (bits == 6)
@@ -173,11 +177,12 @@ LF_DEVICE void write_quads(map_block block, uint32_t bits, uint32_t round, int c
     LF_UNROLL
     for (int i = 0; i < count; i++) {
         uint32_t later = (uint32_t)i * LF_BLOCK;
-        uint32_t *words = (uint32_t *)block.target + first * bits / 8 + later * bits / 8;
+        uint32_t *words =
+            (uint32_t *)block.target + words_before(first, bits) + words_before(later, bits);
         bool inside = (int32_t)later < left;
         if (bits == 6) { /* four threads make three words */
-            uint32_t own = lf_squeeze(6, quads[i].words[0]), place = lf_thread_index() % 4;
-            uint32_t next = lf_shuffle_down_word(own, 1, 4);
+            uint32_t own = lf_squeeze(6, quads[i].words[0]), place = first % 4;
+            uint32_t next = lf_shuffle_down_word(own, 1, LF_WARP);
             if (inside && place < 3)
                 words[place != 0] = own >> 8 * place | next << (24 - 8 * place);
         } else if (inside && bits == 4) {

@@ -129,9 +129,18 @@ LF_DEVICE void load_even(const lf_map_arguments *self, int which, lf_map_tile ti
 }
 
 LF_DEVICE void load_plain(char *stage, const char *first, uint32_t bytes) {
+    enum { SWEEP = LF_BLOCK * 16 };
+    stage += lf_thread_index() * 16;
+    first += lf_thread_index() * 16;
     LF_ROLLED
-    for (uint32_t at = lf_thread_index() * 16; at < bytes; at += LF_BLOCK * 16)
-        lf_copy_async(stage + at, first + at);
+    for (int32_t left = (int32_t)(bytes - lf_thread_index() * 16); left > 0; left -= 4 * SWEEP) {
+        LF_UNROLL
+        for (int32_t at = 0; at < 4 * SWEEP; at += SWEEP)
+            if (at < left)
+                lf_copy_async(stage + at, first + at);
+        stage += 4 * SWEEP;
+        first += 4 * SWEEP;
+    }
 }
 
 /* Starts to stage an input. */
