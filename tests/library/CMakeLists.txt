@@ -4,6 +4,7 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(library $<TARGET_FILE:lanefold>)
 add_test(NAME headers_c11 COMMAND ${here}/headers.sh ${library} gcc -x c -std=c11)
 add_test(NAME headers_c++ COMMAND ${here}/headers.sh ${library} g++ -x c++ -std=c++11)
+add_test(NAME half_gcc COMMAND ${here}/half.sh ${library} gcc -march=native -ffp-contract=fast)
 add_test(NAME linkage COMMAND ${here}/linkage.sh ${library})
 
 # With every target. A new family adds its share; the finished library has 25 MB.
@@ -22,6 +23,8 @@ find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND)
   add_test(NAME kit_nvcc COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -arch=sm_80 -cubin
     -Werror all-warnings -I${PROJECT_SOURCE_DIR}/include ${here}/kit.c -o kit.cubin)
+  add_test(NAME half_nvcc COMMAND ${here}/half.sh ${library} ${CUDAToolkit_NVCC_EXECUTABLE} -x cu
+    -arch=sm_80 -Werror all-warnings)
 
   lanefold_add_test(cuda_api cuda_api.c)
   target_include_directories(test_cuda_api SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})

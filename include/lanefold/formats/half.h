@@ -1,11 +1,10 @@
-/* Correctly rounded functions of one f16 or bf16, which docs/math.md defines. `type` is LF_F16 or
- * LF_BF16. With a constant type and function, only the instructions of that function remain. */
+/* Correctly rounded functions of f16 and bf16 values and pairs: see docs/math.md. `type` is LF_F16
+ * or LF_BF16. With a constant type and function, only the instructions of that function remain. */
 #ifndef LANEFOLD_FORMATS_HALF_H
 #define LANEFOLD_FORMATS_HALF_H
 
-#include "../math.h"
 #include "elementary.h"
-#include "lanes.h"
+#include "packed.h"
 
 /* a * b + c, rounded to its odd neighbour if inexact. Narrowing that equals rounding once. */
 LF_INLINE float lf_fused_to_odd(float a, float b, float c) {
@@ -42,9 +41,17 @@ LF_INLINE float lf_f32_saturate(float x) {
 
 LF_INLINE float lf_f32_rectify(float x) { return x <= 0 ? 0 : x; }
 
-/* An f32 that rounds to the function's result. An f32 has over twice the bits of either type, so
- * rounding a sum, product, quotient or root twice does no harm. */
-LF_INLINE float lf_half_value(lf_type type, lf_function function, float a, float b, float c) {
+/* False for the functions that only compare, pick an input, or change a sign. */
+LF_INLINE bool lf_function_rounds(lf_function function) {
+    return function < LF_FUNCTION_NEG || function > LF_FUNCTION_ISINF;
+}
+
+/* An f32 that rounds to the result of such a function. An f32 has over twice the bits of either
+ * type, so rounding a sum, product, quotient or root twice does no harm. */
+LF_INLINE float lf_half_value(lf_type type, lf_function function, uint16_t first, uint16_t second,
+                              uint16_t third) {
+    float a = lf_half_to_f32(type, first), b = lf_half_to_f32(type, second);
+    float c = lf_half_to_f32(type, third);
     switch (function) {
     case LF_FUNCTION_ADD: return a + b;
     case LF_FUNCTION_SUB: return a - b;
@@ -108,49 +115,6 @@ LF_INLINE uint16_t lf_half_extreme(lf_type type, bool greatest, bool keeps_nan, 
     return lf_half_canonical(type, takes_b ? b : a);
 }
 
-LF_INLINE bool lf_function_is_extreme(lf_function function) {
-    return function >= LF_FUNCTION_MIN && function <= LF_FUNCTION_FMAX;
-}
-
-#ifdef LF_NATIVE_PAIR_FMA
-LF_INLINE bool lf_pair_is_native(lf_type type, lf_function function) {
-    bool clamps = function >= LF_FUNCTION_ADD_SAT && function <= LF_FUNCTION_FMA_RELU;
-    if (clamps || lf_function_is_extreme(function))
-        return LF_NATIVE_PAIR_EXTREME;
-    return LF_NATIVE_PAIR_FMA(type == LF_BF16) && function <= LF_FUNCTION_FMA &&
-           function != LF_FUNCTION_DIV;
-}
-
-/* Both lanes at once, for the functions that the above accepts. */
-LF_INLINE uint32_t lf_pair_natively(lf_type type, lf_function function, uint32_t a, uint32_t b,
-                                    uint32_t c) {
-    const uint32_t ones = lf_pair_broadcast(lf_half_one(type)), signs = 0x80008000U;
-    bool bfloat = type == LF_BF16;
-    uint32_t result;
-    switch (function) {
-    case LF_FUNCTION_ADD:
-    case LF_FUNCTION_ADD_SAT: result = lf_native_pair_fma(bfloat, b, ones, a); break;
-    case LF_FUNCTION_SUB:
-    case LF_FUNCTION_SUB_SAT: result = lf_native_pair_fma(bfloat, b, ones | signs, a); break;
-    case LF_FUNCTION_MUL:
-    case LF_FUNCTION_MUL_SAT: result = lf_native_pair_fma(bfloat, a, b, signs); break;
-    default: result = lf_native_pair_fma(bfloat, a, b, c); break;
-    }
-#if LF_NATIVE_PAIR_EXTREME
-    if (lf_function_is_extreme(function))
-        result = lf_native_pair_extreme(bfloat,
-                                        function == LF_FUNCTION_MAX || function == LF_FUNCTION_FMAX,
-                                        function <= LF_FUNCTION_MAX, a, b);
-    else if (function == LF_FUNCTION_FMA_RELU)
-        result = lf_native_pair_extreme(bfloat, true, true, result, 0);
-    else if (function >= LF_FUNCTION_ADD_SAT)
-        return lf_native_pair_extreme(bfloat, false, false,
-                                      lf_native_pair_extreme(bfloat, true, false, result, 0), ones);
-#endif
-    return lf_pair_canonical(type, result);
-}
-#endif
-
 /* Inputs that the function does not take are ignored. A comparison gives 0 or 1. */
 LF_INLINE uint16_t lf_half_apply(lf_type type, lf_function function, uint16_t a, uint16_t b,
                                  uint16_t c) {
@@ -158,8 +122,8 @@ LF_INLINE uint16_t lf_half_apply(lf_type type, lf_function function, uint16_t a,
     if (lf_pair_is_native(type, function))
         return lf_pair_low(lf_pair_natively(type, function, a, b, c));
 #endif
-    if (lf_function_compares(function))
-        return lf_half_test(type, function, a, b);
+    if (lf_function_rounds(function))
+        return lf_f32_to_half(type, lf_half_value(type, function, a, b, c));
     switch (function) {
     case LF_FUNCTION_NEG: return lf_half_canonical(type, (uint16_t)(a ^ 0x8000U));
     case LF_FUNCTION_ABS: return lf_half_canonical(type, (uint16_t)(a & 0x7FFFU));
@@ -167,10 +131,7 @@ LF_INLINE uint16_t lf_half_apply(lf_type type, lf_function function, uint16_t a,
     case LF_FUNCTION_MAX: return lf_half_extreme(type, true, true, a, b);
     case LF_FUNCTION_FMIN: return lf_half_extreme(type, false, false, a, b);
     case LF_FUNCTION_FMAX: return lf_half_extreme(type, true, false, a, b);
-    default:
-        return lf_f32_to_half(type,
-                              lf_half_value(type, function, lf_half_to_f32(type, a),
-                                            lf_half_to_f32(type, b), lf_half_to_f32(type, c)));
+    default: return lf_half_test(type, function, a, b);
     }
 }
 
@@ -181,6 +142,10 @@ LF_INLINE uint32_t lf_pair_apply(lf_type type, lf_function function, uint32_t a,
     if (lf_pair_is_native(type, function))
         return lf_pair_natively(type, function, a, b, c);
 #endif
+    if (lf_function_rounds(function))
+        return lf_f32_to_pair(
+            type, lf_half_value(type, function, lf_pair_low(a), lf_pair_low(b), lf_pair_low(c)),
+            lf_half_value(type, function, lf_pair_high(a), lf_pair_high(b), lf_pair_high(c)));
     return lf_pair_make(
         lf_half_apply(type, function, lf_pair_low(a), lf_pair_low(b), lf_pair_low(c)),
         lf_half_apply(type, function, lf_pair_high(a), lf_pair_high(b), lf_pair_high(c)));

@@ -45,10 +45,6 @@ LF_INLINE lf_f32_pair lf_pair_to_f32(lf_type type, uint32_t pair) {
     return values;
 }
 
-LF_INLINE uint32_t lf_f32_to_pair(lf_type type, float low, float high) {
-    return lf_pair_make(lf_f32_to_half(type, low), lf_f32_to_half(type, high));
-}
-
 /* These four take what a comparison of pairs gives: 0 or 1 in each lane. */
 LF_INLINE bool lf_pair_both(uint32_t truths) { return truths == 0x10001U; }
 LF_INLINE uint32_t lf_pair_mask(uint32_t truths) { return truths * 0xFFFFU; }
@@ -59,10 +55,28 @@ LF_INLINE uint32_t lf_pair_select(uint32_t truths, uint32_t if_true, uint32_t if
     return (if_true & lf_pair_mask(truths)) | (if_false & ~lf_pair_mask(truths));
 }
 
+/* Any NaN becomes the canonical one. */
 LF_INLINE uint32_t lf_pair_canonical(lf_type type, uint32_t pair) {
     /* The sum carries into a lane's sign if its magnitude is above infinity's. */
     uint32_t sum = (pair & 0x7FFF7FFFU) + (0x7FFFU - lf_format_of(type).overflow) * 0x10001U;
     return lf_pair_select(sum >> 15 & 0x10001U, lf_format_of(type).nan * 0x10001U, pair);
+}
+
+/* The same, for what an instruction on pairs gave. */
+LF_INLINE uint32_t lf_pair_from_native(lf_type type, uint32_t pair) {
+#ifdef LF_NATIVE_PAIR_NAN
+    return lf_native_pair_nan(pair, lf_format_of(type).nan * 0x10001U);
+#else
+    return lf_pair_canonical(type, pair);
+#endif
+}
+
+LF_INLINE uint32_t lf_f32_to_pair(lf_type type, float low, float high) {
+#ifdef LF_NATIVE_PAIR_NARROW
+    return lf_pair_from_native(type, lf_native_pair_narrow(type == LF_BF16, low, high));
+#else
+    return lf_pair_make(lf_f32_to_half(type, low), lf_f32_to_half(type, high));
+#endif
 }
 
 #endif

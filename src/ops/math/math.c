@@ -1,9 +1,6 @@
-/* lf_math: checks the call, and broadcasts its inputs. */
-#include <lanefold/math.h>
-
-#include "core/arithmetic.h"
+/* The entry point of math: check, broadcast, plan a map, and hand it to a back end. */
 #include "core/error.h"
-#include "core/view.h"
+#include "ops/math/plan.h"
 
 static const char *const input_names[] = {"inputs[0]", "inputs[1]", "inputs[2]"};
 
@@ -50,4 +47,82 @@ lf_status lf_math_shape(const lf_tensor *inputs, int32_t count, int32_t *rank,
     for (int32_t axis = 0; axis < result.rank; axis++)
         shape[axis] = lengths[axis];
     return LF_OK;
+}
+
+/* Gives an input the output's shape, with strides of 0 where it repeats. */
+static lf_status broadcast(lf_view *input, const lf_view *output) {
+    lf_view wide = *input;
+    int32_t missing = output->rank - input->rank;
+    bool fits = missing >= 0;
+    for (int32_t axis = 0; fits && axis < output->rank; axis++) {
+        int64_t length = axis < missing ? 1 : input->shape[axis - missing];
+        fits = length == 1 || length == output->shape[axis];
+        wide.shape[axis] = output->shape[axis];
+        wide.strides[axis] = length == 1 ? 0 : input->strides[axis - missing];
+    }
+    if (!fits)
+        return LF_FAIL(LF_ERROR_ARGUMENT,
+                       "%s has shape %s, which does not broadcast to the output's %s", input->name,
+                       lf_shape_to_text(input->rank, input->shape).text,
+                       lf_shape_to_text(output->rank, output->shape).text);
+    wide.rank = output->rank;
+    wide.items = output->items;
+    *input = wide;
+    return LF_OK;
+}
+
+static lf_status check_types(const lf_function_info *info, const lf_view *inputs,
+                             const lf_view *output) {
+    lf_type type = inputs[0].type, result = info->compares ? LF_BOOL : type;
+    if (type != LF_F16 && type != LF_BF16)
+        return LF_FAIL(LF_ERROR_TYPE, "inputs[0] is %s, but %s takes f16 or bf16",
+                       lf_type_name(type), info->name);
+    for (int32_t i = 1; i < info->inputs; i++)
+        if (inputs[i].type != type)
+            return LF_FAIL(LF_ERROR_TYPE, "%s is %s, but inputs[0] is %s", inputs[i].name,
+                           lf_type_name(inputs[i].type), lf_type_name(type));
+    if (output->type != result)
+        return LF_FAIL(LF_ERROR_TYPE, "output is %s, but %s of %s gives %s",
+                       lf_type_name(output->type), info->name, lf_type_name(type),
+                       lf_type_name(result));
+    return LF_OK;
+}
+
+static uint64_t reference_item(const void *argument, const uint64_t *codes) {
+    const lf_math_job *job = argument;
+    uint16_t items[LF_MAP_MOST_INPUTS] = {};
+    for (int32_t i = 0; i < job->inputs; i++)
+        items[i] = (uint16_t)codes[i];
+    return lf_half_apply(job->type, job->function, items[0], items[1], items[2]);
+}
+
+lf_status lf_math(lf_context *context, lf_function function, const lf_tensor *inputs, int32_t count,
+                  const lf_tensor *output) {
+    LF_TRY(lf_context_begin(context));
+    LF_REQUIRE(inputs);
+    const lf_function_info *info = lf_function_describe(function);
+    if (!info)
+        return LF_FAIL(LF_ERROR_ARGUMENT, "function is %d, which is not a function", (int)function);
+    if (count != info->inputs)
+        return LF_FAIL(LF_ERROR_ARGUMENT, "count is %d, but %s takes %d input%s", count, info->name,
+                       info->inputs, info->inputs > 1 ? "s" : "");
+    lf_view views[LF_MAP_MOST_INPUTS], result;
+    for (int32_t i = 0; i < count; i++)
+        LF_TRY(lf_context_view(context, &inputs[i], input_names[i], &views[i]));
+    LF_TRY(lf_context_view(context, output, "output", &result));
+    LF_TRY(check_types(info, views, &result));
+    for (int32_t i = 0; i < count; i++)
+        LF_TRY(broadcast(&views[i], &result));
+
+    lf_math_plan plan;
+    lf_map *map = &plan.map.map;
+    plan.job = (lf_math_job){inputs[0].type, function, count};
+    LF_TRY(lf_map_plan(&result, views, count, nullptr, map));
+    if (map->items == 0)
+        return LF_OK;
+    if (!lf_context_is_cpu(context))
+        return lf_math_gpu(context, &plan);
+    if (context->reference)
+        return lf_map_reference(context, map, reference_item, &plan.job);
+    return lf_math_cpu(context, map, &plan.job);
 }
