@@ -71,7 +71,7 @@ static lf_status broadcast(lf_view *input, const lf_view *output) {
     return LF_OK;
 }
 
-static lf_status check_types(const lf_function_info *info, const lf_view *inputs,
+static lf_status check_types(const lf_function_info *info, const lf_tensor *inputs,
                              const lf_view *output) {
     lf_type type = inputs[0].type, result = info->compares ? LF_BOOL : type;
     if (type != LF_F16 && type != LF_BF16)
@@ -79,7 +79,7 @@ static lf_status check_types(const lf_function_info *info, const lf_view *inputs
                        lf_type_name(type), info->name);
     for (int32_t i = 1; i < info->inputs; i++)
         if (inputs[i].type != type)
-            return LF_FAIL(LF_ERROR_TYPE, "%s is %s, but inputs[0] is %s", inputs[i].name,
+            return LF_FAIL(LF_ERROR_TYPE, "%s is %s, but inputs[0] is %s", input_names[i],
                            lf_type_name(inputs[i].type), lf_type_name(type));
     if (output->type != result)
         return LF_FAIL(LF_ERROR_TYPE, "output is %s, but %s of %s gives %s",
@@ -110,7 +110,7 @@ lf_status lf_math(lf_context *context, lf_function function, const lf_tensor *in
     for (int32_t i = 0; i < count; i++)
         LF_TRY(lf_context_view(context, &inputs[i], input_names[i], &views[i]));
     LF_TRY(lf_context_view(context, output, "output", &result));
-    LF_TRY(check_types(info, views, &result));
+    LF_TRY(check_types(info, inputs, &result));
     for (int32_t i = 0; i < count; i++)
         LF_TRY(broadcast(&views[i], &result));
 

@@ -27,12 +27,12 @@ LF_INLINE bool has_far_angles(operands at) {
 
 LF_INLINE void apply_as(lf_function function, operands at) {
     /* A vector cannot branch around the reduction of huge angles, so the whole run does. */
-    bool is_sine = function == LF_FUNCTION_SIN || function == LF_FUNCTION_COS;
-    if (LF_MATH_TYPE == LF_BF16 && is_sine && !has_far_angles(at)) {
+    bool cosine = function == LF_FUNCTION_COS;
+    if ((cosine || function == LF_FUNCTION_SIN) && LF_MATH_TYPE == LF_BF16 && !has_far_angles(at)) {
         EACH_GROUP
         for (uint64_t i = 0; i < at.groups * GROUP; i++)
-            ((uint16_t *)at.to)[i] = lf_f32_to_bf16(
-                lf_near_sine(lf_bf16_to_f32(at.from[0][i]), function == LF_FUNCTION_COS, false));
+            ((uint16_t *)at.to)[i] =
+                lf_f32_to_bf16(lf_near_sine(lf_bf16_to_f32(at.from[0][i]), cosine, false));
         return;
     }
     EACH_GROUP
