@@ -106,29 +106,28 @@ LF_INLINE float lf_near_log10(lf_type type, float x) {
     return lf_f32_fused(at.k, at.k > 0 ? 0.30102998F : 0.30103F, at.f * slope);
 }
 
-/* An angle as r + n * pi, with r in about [-pi/2, pi/2]. `turned` has a sign bit if n is odd. */
-typedef struct lf_angle {
-    float r;
-    uint32_t turned;
-} lf_angle;
+/* Flips the sign of x if `word` has its top bit set. */
+LF_INLINE float lf_f32_flip(float x, uint32_t word) {
+    return lf_f32_from_bits(lf_f32_bits(x) ^ (word & LF_F32_SIGN));
+}
 
 /* The bits of the least magnitude that needs lf_far_angle. Every f16 is less. */
 #define LF_FAR_ANGLE 0x47800000U
 
-/* Of x, or of x + pi/2 if `cosine`: Cody and Waite's reduction. x is not negative. */
-LF_INLINE lf_angle lf_close_angle(float x, bool cosine) {
+/* The angle in about [-pi/2, pi/2] whose sine is that of x, or else its cosine: Cody and Waite's
+ * reduction. x is not negative. */
+LF_INLINE float lf_close_angle(float x, bool cosine) {
     float biased = cosine ? lf_f32_fused(x, 0.31830987F, 0.5F) + LF_INTEGER_ANCHOR
                           : lf_f32_fused(x, 0.31830987F, LF_INTEGER_ANCHOR);
     float n = biased - LF_INTEGER_ANCHOR;
     n = cosine ? n - 0.5F : n;
-    lf_angle angle = {lf_f32_fused(n, 8.742278e-8F, lf_f32_fused(n, -3.1415927F, x)),
-                      lf_f32_bits(biased) << 31};
-    return angle;
+    float angle = lf_f32_fused(n, 8.742278e-8F, lf_f32_fused(n, -3.1415927F, x));
+    return lf_f32_flip(angle, lf_f32_bits(biased) << 31);
 }
 
 /* The same for a large, finite bf16: Payne and Hanek's. Of the bits of 1/pi, the earlier ones add
  * only whole turns, so the 8-bit significand is multiplied by the 56 that its exponent selects. */
-LF_INLINE lf_angle lf_far_angle(uint32_t bits, bool cosine) {
+LF_INLINE float lf_far_angle(uint32_t bits, bool cosine) {
     uint32_t place = (bits >> 23) - 135, shift = place & 31;
     uint32_t significand = (bits >> 16 & 0x7FU) | 0x80U;
     bool late = (place & 64) != 0, odd = (place & 32) != 0;
@@ -139,21 +138,22 @@ LF_INLINE lf_angle lf_far_angle(uint32_t bits, bool cosine) {
     uint32_t low = second << shift | third >> 1 >> (31 - shift);
     /* A whole turn is 2^32. */
     uint32_t turn = significand * high + (significand * (low >> 8) >> 24) + (cosine ? 1U << 30 : 0);
-    lf_angle angle = {(float)(int32_t)(turn << 1) * (3.1415927F / 4294967296.0F),
-                      (turn + (1U << 30)) & LF_F32_SIGN};
-    return angle;
+    float angle = (float)(int32_t)(turn << 1) * (3.1415927F / 4294967296.0F);
+    return lf_f32_flip(angle, turn + (1U << 30));
 }
 
 /* Without `may_be_far`, it is quicker, and right for magnitudes under LF_FAR_ANGLE only. */
 LF_INLINE float lf_near_sine(float x, bool cosine, bool may_be_far) {
     uint32_t magnitude = lf_f32_bits(x) & ~LF_F32_SIGN;
-    lf_angle angle = lf_close_angle(lf_f32_from_bits(magnitude), cosine);
-    if (may_be_far && magnitude - LF_FAR_ANGLE < LF_F32_INFINITY - LF_FAR_ANGLE)
+    float angle = lf_close_angle(lf_f32_from_bits(magnitude), cosine);
+    if (may_be_far && magnitude - LF_FAR_ANGLE < LF_F32_INFINITY - LF_FAR_ANGLE) {
+        LF_KEEP_BRANCH(0);
         angle = lf_far_angle(magnitude, cosine);
-    float excess = lf_quartic(angle.r * angle.r, 4.2430766e-8F, -0.166667F, 0.008333558F,
-                              -1.982846e-4F, 2.626741e-6F);
-    uint32_t sign = angle.turned ^ (cosine ? 0 : lf_f32_bits(x) & LF_F32_SIGN);
-    return lf_f32_from_bits(lf_f32_bits(lf_f32_fused(angle.r, excess, angle.r)) ^ sign);
+    }
+    angle = cosine ? angle : lf_f32_flip(angle, lf_f32_bits(x));
+    float excess = lf_quartic(angle * angle, 4.2430766e-8F, -0.166667F, 0.008333558F, -1.982846e-4F,
+                              2.626741e-6F);
+    return lf_f32_fused(angle, excess, angle);
 }
 
 /* From 4.75 on, the result rounds to 1. */

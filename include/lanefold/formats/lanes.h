@@ -59,21 +59,17 @@ LF_INLINE uint32_t lf_pair_select(uint32_t truths, uint32_t if_true, uint32_t if
 LF_INLINE uint32_t lf_pair_canonical(lf_type type, uint32_t pair) {
     /* The sum carries into a lane's sign if its magnitude is above infinity's. */
     uint32_t sum = (pair & 0x7FFF7FFFU) + (0x7FFFU - lf_format_of(type).overflow) * 0x10001U;
-    return lf_pair_select(sum >> 15 & 0x10001U, lf_format_of(type).nan * 0x10001U, pair);
-}
-
-/* The same, for what an instruction on pairs gave. */
-LF_INLINE uint32_t lf_pair_from_native(lf_type type, uint32_t pair) {
-#ifdef LF_NATIVE_PAIR_NAN
-    return lf_native_pair_nan(pair, lf_format_of(type).nan * 0x10001U);
-#else
-    return lf_pair_canonical(type, pair);
+    uint32_t nans = lf_pair_mask(sum >> 15 & 0x10001U);
+#ifdef LF_NATIVE_PAIR_NANS
+    if (LF_NATIVE_PAIR_NANS(type == LF_BF16))
+        nans = lf_native_pair_nans(type == LF_BF16, pair);
 #endif
+    return (pair & ~nans) | (lf_format_of(type).nan * 0x10001U & nans);
 }
 
 LF_INLINE uint32_t lf_f32_to_pair(lf_type type, float low, float high) {
 #ifdef LF_NATIVE_PAIR_NARROW
-    return lf_pair_from_native(type, lf_native_pair_narrow(type == LF_BF16, low, high));
+    return lf_pair_canonical(type, lf_native_pair_narrow(type == LF_BF16, low, high));
 #else
     return lf_pair_make(lf_f32_to_half(type, low), lf_f32_to_half(type, high));
 #endif

@@ -44,7 +44,7 @@ LF_INLINE uint32_t lf_pair_natively(lf_type type, lf_function function, uint32_t
         return lf_native_pair_extreme(bfloat, false, false,
                                       lf_native_pair_extreme(bfloat, true, false, result, 0), ones);
 #endif
-    return lf_pair_from_native(type, result);
+    return lf_pair_canonical(type, result);
 }
 #endif
 

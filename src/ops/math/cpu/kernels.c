@@ -4,11 +4,14 @@
 #include "backend/cpu/intrinsics.h"
 #include "ops/math/job.h"
 
-enum { GROUP = LF_VECTOR_BYTES / 2 };
+enum { PAIRS = LF_VECTOR_BYTES / 4, GROUP = 2 * PAIRS };
+
+typedef uint32_t loose_pair __attribute__((aligned(2)));
 
 /* The output is an input item for item, or is apart. */
-#define EACH_GROUP                                                                                 \
-    _Pragma("clang loop vectorize(assume_safety) vectorize_width(GROUP) interleave_count(1)")
+#define SIDE_BY_SIDE(width)                                                                        \
+    _Pragma(                                                                                       \
+        LF_STRING(clang loop vectorize(assume_safety) vectorize_width(width) interleave_count(1)))
 #pragma clang diagnostic ignored "-Wpass-failed" /* the sanitizers keep loops scalar */
 
 typedef struct operands {
@@ -17,25 +20,8 @@ typedef struct operands {
     uint64_t groups;
 } operands;
 
-LF_INLINE bool has_far_angles(operands at) {
-    uint16_t most = 0;
-    EACH_GROUP
-    for (uint64_t i = 0; i < at.groups * GROUP; i++)
-        most = LF_MAXIMUM(most, at.from[0][i] & 0x7FFF);
-    return most >= LF_FAR_ANGLE >> 16;
-}
-
-LF_INLINE void apply_as(lf_function function, operands at) {
-    /* A vector cannot branch around the reduction of huge angles, so the whole run does. */
-    bool cosine = function == LF_FUNCTION_COS;
-    if ((cosine || function == LF_FUNCTION_SIN) && LF_MATH_TYPE == LF_BF16 && !has_far_angles(at)) {
-        EACH_GROUP
-        for (uint64_t i = 0; i < at.groups * GROUP; i++)
-            ((uint16_t *)at.to)[i] =
-                lf_f32_to_bf16(lf_near_sine(lf_bf16_to_f32(at.from[0][i]), cosine, false));
-        return;
-    }
-    EACH_GROUP
+LF_INLINE void apply_to_items(lf_function function, operands at) {
+    SIDE_BY_SIDE(GROUP)
     for (uint64_t i = 0; i < at.groups * GROUP; i++) {
         uint16_t result =
             lf_half_apply(LF_MATH_TYPE, function, at.from[0][i], at.from[1][i], at.from[2][i]);
@@ -44,6 +30,45 @@ LF_INLINE void apply_as(lf_function function, operands at) {
         else
             ((uint16_t *)at.to)[i] = result;
     }
+}
+
+LF_INLINE uint32_t pair_at(operands at, int input, uint64_t i) {
+    return ((const loose_pair *)at.from[input])[i];
+}
+
+LF_INLINE void apply_to_pairs(lf_function function, operands at) {
+    SIDE_BY_SIDE(PAIRS)
+    for (uint64_t i = 0; i < at.groups * PAIRS; i++)
+        ((loose_pair *)at.to)[i] = lf_pair_apply(LF_MATH_TYPE, function, pair_at(at, 0, i),
+                                                 pair_at(at, 1, i), pair_at(at, 2, i));
+}
+
+LF_INLINE bool has_far_angles(operands at) {
+    uint16_t most = 0;
+    SIDE_BY_SIDE(GROUP)
+    for (uint64_t i = 0; i < at.groups * GROUP; i++)
+        most = LF_MAXIMUM(most, at.from[0][i] & 0x7FFF);
+    return most >= LF_FAR_ANGLE >> 16;
+}
+
+LF_INLINE void apply_to_close_angles(bool cosine, operands at) {
+    SIDE_BY_SIDE(PAIRS)
+    for (uint64_t i = 0; i < at.groups * PAIRS; i++) {
+        lf_f32_pair x = lf_pair_to_f32(LF_BF16, pair_at(at, 0, i));
+        ((loose_pair *)at.to)[i] = lf_f32_to_pair(LF_BF16, lf_near_sine(x.low, cosine, false),
+                                                  lf_near_sine(x.high, cosine, false));
+    }
+}
+
+/* A pair of bf16 becomes two f32, and comes back, with no shuffle. A vector cannot branch around
+ * the reduction of huge angles, so a whole run does. */
+LF_INLINE void apply_as(lf_function function, operands at) {
+    if (!lf_function_rounds(function) || LF_MATH_TYPE == LF_F16)
+        apply_to_items(function, at);
+    else if ((function == LF_FUNCTION_SIN || function == LF_FUNCTION_COS) && !has_far_angles(at))
+        apply_to_close_angles(function == LF_FUNCTION_COS, at);
+    else
+        apply_to_pairs(function, at);
 }
 
 [[gnu::noinline]] static void apply(lf_function function, const operands *at) {

@@ -41,6 +41,8 @@ LF_INLINE void move_sized(char *to, const char *from, lf_pieces pieces, uint32_t
         move_items(to, from, count, size, item, 3 * item);
     else if (gathered == 4 * item)
         move_items(to, from, count, size, item, 4 * item);
+    else if (aligned && pieces.to_stride == item && pieces.from_stride == 0)
+        move_items(to, from, count, size, item, 0);
     else if (aligned && pieces.to_stride == -item && pieces.from_stride == item)
         move_items(to, from, count, size, -item, item);
     else
