@@ -1,5 +1,28 @@
-"""Reductions and scans for NumPy, PyTorch, CuPy and JAX arrays, with the same bits everywhere."""
+"""Reductions, scans, casts and quantisation for NumPy, PyTorch, CuPy and JAX arrays, with the same
+bits everywhere."""
 
-from lanefold._core import Error, __version__, reduce, scan, synchronize
+from lanefold._core import (
+    Error,
+    __version__,
+    cast,
+    dequantize,
+    math,
+    quantize,
+    reduce,
+    scan,
+    synchronize,
+)
+from lanefold._quantized import Quantized
 
-__all__ = ["Error", "__version__", "reduce", "scan", "synchronize"]
+__all__ = [
+    "Error",
+    "Quantized",
+    "__version__",
+    "cast",
+    "dequantize",
+    "math",
+    "quantize",
+    "reduce",
+    "scan",
+    "synchronize",
+]

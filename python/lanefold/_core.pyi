@@ -1,10 +1,13 @@
 from collections.abc import Sequence
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeAlias, overload
 
+from lanefold._quantized import Quantized
+
 # An array of NumPy, PyTorch, CuPy or JAX. The result is of the same kind, or a NumPy scalar.
 _Array: TypeAlias = Any
 _Type: TypeAlias = object
 _Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
+_Rounding: TypeAlias = Literal["nearest_even", "toward_zero", "up", "down", "stochastic"]
 
 __version__: str
 
@@ -57,4 +60,41 @@ def scan(
     initial: SupportsFloat | None = None,
     count: _Array | None = None,
 ) -> _Array: ...
+def cast(
+    x: _Array,
+    dtype: _Type = None,
+    rounding: _Rounding = "nearest_even",
+    saturate: bool = False,
+    *,
+    out: _Array | None = None,
+    seed: SupportsIndex = 0,
+    first_index: SupportsIndex = 0,
+    packed: bool = False,
+    source: _Type = None,
+) -> _Array: ...
+def math(
+    function: str,
+    a: _Array | float,
+    b: _Array | float | None = None,
+    c: _Array | float | None = None,
+    *,
+    out: _Array | None = None,
+) -> _Array: ...
+def quantize(
+    x: _Array,
+    scheme: str,
+    axis: SupportsIndex = -1,
+    block: SupportsIndex | Literal["tensor", "row"] | None = None,
+    *,
+    layout: Literal["row_major", "tiled"] = "row_major",
+    scale_rule: Literal["floor", "up"] = "floor",
+    scales: _Array | float | None = None,
+    tensor_scale: _Array | float | None = None,
+    rounding: _Rounding = "nearest_even",
+    seed: SupportsIndex = 0,
+    first_index: SupportsIndex = 0,
+    packed: bool = False,
+    out: Quantized | None = None,
+) -> Quantized: ...
+def dequantize(q: Quantized, dtype: _Type = None, *, out: _Array | None = None) -> _Array: ...
 def synchronize(like: _Array, /) -> None: ...

@@ -14,21 +14,40 @@ import numpy as np
 Shape = tuple[int, ...]
 
 # Lanefold's names for the types, and those that the frameworks share.
+SUB_BYTE = {
+    "e2m3": "float6_e2m3fn",
+    "e3m2": "float6_e3m2fn",
+    "e2m1": "float4_e2m1fn",
+    "i4": "int4",
+    "u4": "uint4",
+}
+EIGHT_BIT = {
+    **{name: f"float8_{name}" for name in ("e4m3fn", "e5m2", "e4m3fnuz", "e5m2fnuz")},
+    "e8m0": "float8_e8m0fnu",
+}
 TYPES = {
     "bool": "bool",
     **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
     **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
     **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
     "bf16": "bfloat16",
+    **EIGHT_BIT,
+    **SUB_BYTE,
 }
+PADDED = {shared: f"{name}_padded" for name, shared in SUB_BYTE.items()}
 
 
 @functools.cache
 def type_name(dtype: Any) -> str:
     """The shared name of any framework's dtype."""
     if type(dtype).__module__ == "torch":
-        return str(dtype).removeprefix("torch.")
+        return str(dtype).removeprefix("torch.").removesuffix("_x2")
     return str(np.dtype(dtype).name)
+
+
+def stored_name(dtype: Any) -> str:
+    """The same for the items of a NumPy or CuPy array, which never share a byte."""
+    return PADDED.get(type_name(dtype), type_name(dtype))
 
 
 def check_type(x: Any, name: str) -> None:
@@ -55,24 +74,36 @@ class Framework:
 
     def export(self, x: Any, name: str, writable: bool) -> Any:
         """Memory that holds the values of x: a NumPy array, a DLPack capsule, or a tuple of
-        address, device, type, shape and strides in bytes."""
+        address, device, type, shape and strides in items."""
         raise NotImplementedError
 
     def create(self, like: Any, shape: Shape, strides: Shape, type: str, zeroed: bool) -> Any:
         """A new array on the device of `like`. The strides are dense, in items, and a hint."""
         raise NotImplementedError
 
+    def full(self, like: Any, shape: Shape, type: str, value: float) -> Any:
+        """The same with every item set to a value that the type holds."""
+        raise NotImplementedError
+
     def stream(self, device: int) -> int | None:
         """The current stream of a GPU. With None, a call waits until its results are written."""
         return None
 
+    def carrier(self, type: str) -> str:
+        """The type of the array that holds results in a storage format."""
+        return "u8"
+
     def dtype(self, type: str) -> Any:
-        if type != "bf16":
-            return np.dtype(TYPES[type])
+        name = TYPES[type.removesuffix("_padded")]
+        if hasattr(np, name):
+            return np.dtype(name)
         try:
-            return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
-        except ImportError as error:
-            raise TypeError(f"{self} has bfloat16 only with the package ml_dtypes") from error
+            return np.dtype(getattr(importlib.import_module("ml_dtypes"), name))
+        except (ImportError, AttributeError) as error:
+            advice = "" if type == "bf16" else "; packed=True gives the codes as uint8"
+            raise TypeError(
+                f"{self} has {name} only with the package ml_dtypes, 0.5 or later{advice}"
+            ) from error
 
 
 class NumPy(Framework):
@@ -98,6 +129,12 @@ class NumPy(Framework):
 
     def create(self, like: Any, shape: Shape, strides: Shape, type: str, zeroed: bool) -> Any:
         return np.zeros(shape, self.dtype(type))
+
+    def full(self, like: Any, shape: Shape, type: str, value: float) -> Any:
+        return np.full(shape, value, self.dtype(type))
+
+    def carrier(self, type: str) -> str:
+        return f"{type}_padded" if type in SUB_BYTE else type
 
 
 class Torch(Framework):
@@ -152,13 +189,23 @@ class Torch(Framework):
     def create(self, like: Any, shape: Shape, strides: Shape, type: str, zeroed: bool) -> Any:
         with allocating():
             result = self.empty(like, shape, strides, self.dtype(type))
-        return result.zero_() if zeroed else result
+        if zeroed:  # few of PyTorch's kernels take the narrowest types
+            (result.view(self.torch.uint8) if result.itemsize == 1 else result).zero_()
+        return result
+
+    def full(self, like: Any, shape: Shape, type: str, value: float) -> Any:
+        return self.torch.full(shape, value, dtype=self.dtype(type), device=like.device)
 
     def stream(self, device: int) -> int:
         return int(self.torch.cuda.current_stream(device).cuda_stream)
 
+    def carrier(self, type: str) -> str:
+        if type == "e2m1" and hasattr(self.torch, "float4_e2m1fn_x2"):
+            return "e2m1_x2"
+        return type if type in EIGHT_BIT and hasattr(self.torch, TYPES[type]) else "u8"
+
     def dtype(self, type: str) -> Any:
-        return getattr(self.torch, TYPES[type])
+        return getattr(self.torch, "float4_e2m1fn_x2" if type == "e2m1_x2" else TYPES[type])
 
 
 class CuPy(Framework):
@@ -173,7 +220,8 @@ class CuPy(Framework):
         if any(stride % x.itemsize for stride in x.strides):
             raise ValueError(f"{name} is misaligned: its strides are {x.strides} bytes")
         device = f"{'hip' if self.cupy.cuda.runtime.is_hip else 'cuda'}:{x.device.id}"
-        return x.data.ptr, device, type_name(x.dtype), x.shape, x.strides
+        strides = tuple(stride // x.itemsize for stride in x.strides)
+        return x.data.ptr, device, stored_name(x.dtype), x.shape, strides
 
     def create(self, like: Any, shape: Shape, strides: Shape, type: str, zeroed: bool) -> Any:
         dtype = self.dtype(type)
@@ -183,6 +231,12 @@ class CuPy(Framework):
             if len(shape) <= 1 or items.size == 0:
                 return items.reshape(shape)
             return self.cupy.ndarray(shape, dtype, items.data, steps)
+
+    def full(self, like: Any, shape: Shape, type: str, value: float) -> Any:
+        item = np.array(value, self.dtype(type))
+        bits = item.view(f"u{item.itemsize}")[()]
+        with self.cupy.cuda.Device(like.device.id):
+            return self.cupy.full(shape, bits, bits.dtype).view(item.dtype)
 
     def stream(self, device: int) -> int:
         return int(self.cupy.cuda.get_current_stream(device).ptr)
@@ -209,12 +263,30 @@ class Jax(Framework):
         if self.jax.dtypes.issubdtype(x.dtype, self.jax.dtypes.extended):
             raise TypeError(f"{name} has type {x.dtype}, which holds no numbers")
         check_type(x, name)
-        return x.block_until_ready().__dlpack__()
+        x.block_until_ready()
+        return self.describe(x) if type_name(x.dtype) in ("int4", "uint4") else x.__dlpack__()
+
+    def describe(self, x: Any) -> tuple[Any, ...]:
+        """For the packed integers, which JAX does not pass through DLPack."""
+        kind, index = x.__dlpack_device__()
+        device = {"kDLCUDA": f"cuda:{index}", "kDLROCM": f"hip:{index}"}.get(kind.name, "cpu")
+        order = x.format.layout.major_to_minor
+        inner = (order[order.index(axis) + 1 :] for axis in range(x.ndim))
+        strides = tuple(math.prod(x.shape[axis] for axis in axes) for axes in inner)
+        return x.unsafe_buffer_pointer(), device, type_name(x.dtype), x.shape, strides
 
     def create(self, like: Any, shape: Shape, strides: Shape, type: str, zeroed: bool) -> Any:
         (device,) = like.devices()
         with allocating(), self.jax.enable_x64(True):
             return jax_zeros(device)(shape, self.dtype(type)).block_until_ready()
+
+    def full(self, like: Any, shape: Shape, type: str, value: float) -> Any:
+        (device,) = like.devices()
+        return self.jax.device_put(np.full(shape, value, self.dtype(type)), device)
+
+    def carrier(self, type: str) -> str:
+        """JAX packs its 4-bit types itself, and has no 6-bit ones."""
+        return type if type in (*EIGHT_BIT, "e2m1", "i4", "u4") else "u8"
 
 
 @functools.cache

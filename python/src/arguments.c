@@ -89,35 +89,13 @@ bool read_axis(PyObject *value, int32_t *axis) {
     return *axis == number || RAISE(PyExc_ValueError, "axis %.80R is out of range", value);
 }
 
-bool read_operator(PyObject *value, lf_operator *op) {
-    static PyObject *latest[LF_XOR + 1]; /* the string that last named each operator */
+bool read_unsigned(PyObject *value, const char *name, uint64_t *number) {
     if (!value)
         return true;
-    for (size_t i = 0; i < LENGTH(latest); i++)
-        if (latest[i] == value) {
-            *op = (lf_operator)i;
-            return true;
-        }
-    const char *text;
-    if (!read_text(value, "op", &text) || !succeeded(lf_operator_parse(text, op)))
-        return false;
-    if ((size_t)*op < LENGTH(latest)) {
-        OWNED PyObject *previous = latest[*op];
-        latest[*op] = Py_NewRef(value);
-    }
-    return true;
-}
-
-bool read_type(PyObject *value, const char *name, lf_type *type) {
-    if (!is_given(value))
-        return true;
-    OWNED PyObject *spelled = nullptr;
-    if (PyUnicode_Check(value))
-        spelled = Py_NewRef(value);
-    else if (glue_module())
-        spelled = PyObject_CallMethod(glue_module(), "type_name", "(O)", value);
-    const char *text;
-    return spelled && read_text(spelled, name, &text) && succeeded(lf_type_parse(text, type));
+    OWNED PyObject *whole = PyBool_Check(value) ? nullptr : PyNumber_Index(value);
+    if (!whole)
+        return refuse_type(value, name, "an integer");
+    return read_item(whole, name, LF_U64, number);
 }
 
 static bool read_integer_item(PyObject *value, const char *name, lf_type type, uint64_t *bits) {
@@ -139,6 +117,9 @@ static bool read_integer_item(PyObject *value, const char *name, lf_type type, u
 }
 
 bool read_item(PyObject *value, const char *name, lf_type type, uint64_t *bits) {
+    if (is_storage_format(type))
+        return RAISE(PyExc_TypeError, "%s is a number, but %s is only a storage format", name,
+                     lf_type_name(type));
     if (type != LF_F16 && type != LF_BF16 && type != LF_F32 && type != LF_F64)
         return read_integer_item(value, name, type, bits);
     double real = 0;

@@ -27,10 +27,7 @@ bool read_text(PyObject *value, const char *name, const char **text);
 bool read_flag(PyObject *value, const char *name, bool *flag);
 bool read_real(PyObject *value, const char *name, double *real);
 bool read_axis(PyObject *value, int32_t *axis);
-bool read_operator(PyObject *value, lf_operator *op);
-
-/* Takes None too. */
-bool read_type(PyObject *value, const char *name, lf_type *type);
+bool read_unsigned(PyObject *value, const char *name, uint64_t *number);
 
 /* Stores a number as an item of `type`, in the low bytes of `bits`. */
 bool read_item(PyObject *value, const char *name, lf_type type, uint64_t *bits);

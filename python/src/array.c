@@ -1,8 +1,7 @@
 #include "array.h"
 
 #include "arguments.h"
-
-#include <stdlib.h>
+#include "storage.h"
 
 bool array_describe(array *self, const lf_tensor *view, int64_t stride_unit, const char *name) {
     if (view->rank > LF_MAX_RANK)
@@ -19,7 +18,7 @@ bool array_describe(array *self, const lf_tensor *view, int64_t stride_unit, con
         self->strides[axis] = view->strides ? view->strides[axis] >> shift : dense;
         dense *= view->shape[axis];
     }
-    return true;
+    return view->type != E2M1_PAIR || unpack_bytes(self, LF_E2M1, name);
 }
 
 PyObject *tuple_of(int32_t count, const int64_t *numbers) {
@@ -30,15 +29,6 @@ PyObject *tuple_of(int32_t count, const int64_t *numbers) {
             return nullptr;
     }
     return Py_XNewRef(tuple);
-}
-
-PyObject *framework_dtype(PyObject *framework, lf_type type) {
-    static PyObject *known[2][8][4]; /* by DLPack's code, and the logarithm of the size */
-    PyObject **dtype =
-        &known[framework == torch_framework][type & 7][__builtin_ctzll((uint64_t)item_size(type))];
-    if (!*dtype)
-        *dtype = PyObject_CallMethod(framework, "dtype", "s", lf_type_name(type));
-    return *dtype;
 }
 
 static PyObject *find_framework(PyObject *object) {
@@ -72,7 +62,7 @@ static bool view_description(PyObject *description, const char *name, array *sel
         self->shape[axis] = PyLong_AsLongLong(PyTuple_GetItem(shape, axis));
         self->strides[axis] = PyLong_AsLongLong(PyTuple_GetItem(strides, axis));
     }
-    return !PyErr_Occurred() && array_describe(self, &view, item_size(view.type), name);
+    return !PyErr_Occurred() && array_describe(self, &view, 1, name);
 }
 
 /* A capsule that keeps its name frees its tensor when it goes. */
@@ -102,10 +92,10 @@ bool array_from(PyObject *object, const char *name, access_mode mode, array *sel
 }
 
 /* Each framework has its own current stream, and nothing orders one after another. */
-static bool check_same_stream(const array *input, const array *other, const char *name) {
+bool check_same_stream(const array *input, const array *other, const char *name) {
     if (other->framework == input->framework || other->tensor.device.kind == LF_DEVICE_CPU)
         return true;
-    return RAISE(PyExc_TypeError, "%s is a %S array on a GPU, but x is a %S array", name,
+    return RAISE(PyExc_TypeError, "%s is a %S array on a GPU, but the input is a %S array", name,
                  other->framework, input->framework);
 }
 
@@ -115,63 +105,4 @@ bool array_beside(const array *input, PyObject *object, const char *name, array 
         return true;
     *tensor = &self->tensor;
     return array_from(object, name, READ, self) && check_same_stream(input, self, name);
-}
-
-/* A broadcast axis counts as the outermost. */
-static uint64_t stride_order(int64_t stride) { return (uint64_t)llabs(stride) - 1; }
-
-void layout_follow(layout *self, const array *input, uint32_t dropped) {
-    self->strides[0] = 1;
-    if (self->rank <= 1)
-        return;
-    uint64_t order[LF_MAX_RANK] = {};
-    for (int32_t axis = 0, kept = 0; axis < input->tensor.rank; axis++)
-        if (!(dropped >> axis & 1))
-            order[kept++] = stride_order(input->strides[axis]);
-    for (int32_t axis = 0; axis < self->rank; axis++) {
-        self->strides[axis] = 1;
-        for (int32_t other = 0; other < self->rank; other++) {
-            bool inside = order[other] != order[axis] ? order[other] < order[axis] : other > axis;
-            if (inside && self->shape[other] > 0)
-                self->strides[axis] *= self->shape[other];
-        }
-    }
-}
-
-static bool take_out(const array *input, PyObject *out, const layout *wanted, array *self) {
-    if (!array_from(out, "out", WRITE, self) || !check_same_stream(input, self, "out"))
-        return false;
-    if (wanted->type_chosen && self->tensor.type != wanted->type)
-        return RAISE(PyExc_TypeError, "dtype is %s, but out has another type",
-                     lf_type_name(wanted->type));
-    if (!lf_type_name(self->tensor.type))
-        return RAISE(PyExc_TypeError, "out has a type that Lanefold does not take");
-    if (self->tensor.rank == wanted->rank) /* the library checks the lengths */
-        return true;
-    OWNED PyObject *shape = tuple_of(wanted->rank, wanted->shape);
-    return shape && RAISE(PyExc_ValueError, "out has rank %d, but the result has shape %R",
-                          self->tensor.rank, shape);
-}
-
-static bool create_through_glue(const array *input, const layout *wanted, array *self) {
-    OWNED PyObject *made = PyObject_CallMethod(
-        input->framework, "create", "ONNsO", input->object, tuple_of(wanted->rank, wanted->shape),
-        tuple_of(wanted->rank, wanted->strides), lf_type_name(wanted->type),
-        wanted->zeroed ? Py_True : Py_False);
-    return made && array_from(made, "the result", READ, self);
-}
-
-bool array_for_result(const array *input, PyObject *out, const layout *wanted, array *self) {
-    if (is_given(out))
-        return take_out(input, out, wanted, self);
-    if (input->framework == numpy_framework && !wanted->zeroed)
-        return numpy_create(wanted, self);
-    outcome result = UNUSUAL;
-    if (Py_TYPE(input->object) == torch_class && !wanted->zeroed)
-        result = torch_create(input, wanted, self);
-    return result == UNUSUAL ? create_through_glue(input, wanted, self) : result == DONE;
-}
-
-PyObject *array_result(array *self) {
-    return self->object ? Py_NewRef(self->object) : numpy_scalar(self);
 }

@@ -13,7 +13,7 @@ typedef struct array {
     PyObject *framework; /* a _frameworks.Framework, which lives for ever */
     lf_tensor tensor;
     int64_t shape[LF_MAX_RANK], strides[LF_MAX_RANK];
-    uint64_t scalar; /* the memory of that NumPy scalar */
+    uint64_t scalar; /* the memory of that NumPy scalar, or of a number */
 } array;
 
 /* Declares an array that holds nothing yet, and lets go of what it holds at the end of the scope.
@@ -35,21 +35,38 @@ bool array_from(PyObject *object, const char *name, access_mode mode, array *sel
 bool array_beside(const array *input, PyObject *object, const char *name, array *self,
                   const lf_tensor **tensor);
 
+bool check_same_stream(const array *input, const array *other, const char *name);
+
 /* What a call will write. */
 typedef struct layout {
     lf_type type;
     bool type_chosen; /* by the user, so an `out` must have it */
     bool zeroed;
+    bool as_bytes;     /* a storage format goes into uint8, whatever types the framework has */
+    bool never_scalar; /* NumPy gives an array at rank 0 too */
     int32_t rank;
     int64_t shape[LF_MAX_RANK], strides[LF_MAX_RANK];
 } layout;
 
-/* Gives `self`, whose shape is set, dense strides in the order of the input's. It has the input's
- * axes apart from those whose bits are set in `dropped`. */
+/* Gives `self`, whose shape is set, dense strides in the order of the input's, or row-major ones if
+ * that is null. It has the input's axes apart from those whose bits are set in `dropped`. */
 void layout_follow(layout *self, const array *input, uint32_t dropped);
 
+/* Gives `self` the input's shape too. */
+void layout_like(layout *self, const array *input);
+
 /* Takes `out` if it is given, or else makes an array of the input's kind on the input's device. */
-bool array_for_result(const array *input, PyObject *out, const layout *wanted, array *self);
+bool array_for_result(const array *input, PyObject *out, const char *name, const layout *wanted,
+                      array *self);
+
+/* Whether it is one of Python's own numbers, which have no type of items. */
+static inline bool is_number(PyObject *value) {
+    return PyFloat_Check(value) || PyLong_Check(value);
+}
+
+/* Makes an array of floats beside the input, of which each is `number`, rounded once. */
+bool array_of_number(const array *input, PyObject *number, const char *name, const layout *wanted,
+                     array *self);
 
 /* A new reference to what the user gets. */
 PyObject *array_result(array *self);
@@ -58,15 +75,13 @@ PyObject *array_result(array *self);
 
 typedef enum outcome { FAILED, DONE, UNUSUAL } outcome;
 
-static inline int64_t item_size(lf_type type) { return (type >> 8 & 0xFF) / 8; }
+/* Of a type that is not packed. */
+static inline int64_t item_size(lf_type type) { return ((type >> 8 & 0xFF) + 7) / 8; }
 
 /* Copies a view. A `stride_unit` is a power of two that divides the strides into items. */
 bool array_describe(array *self, const lf_tensor *view, int64_t stride_unit, const char *name);
 
 PyObject *tuple_of(int32_t count, const int64_t *numbers);
-
-/* The dtype object of NumPy or PyTorch for one of the library's types, borrowed. */
-PyObject *framework_dtype(PyObject *framework, lf_type type);
 
 /* Each is null until its short cut is ready. */
 extern PyObject *numpy_framework, *torch_framework;

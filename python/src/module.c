@@ -24,6 +24,10 @@ PyObject *glue_module(void) {
 static PyMethodDef functions[] = {
     {"reduce", (void *)module_reduce, METH_FASTCALL | METH_KEYWORDS, reduce_doc},
     {"scan", (void *)module_scan, METH_FASTCALL | METH_KEYWORDS, scan_doc},
+    {"cast", (void *)module_cast, METH_FASTCALL | METH_KEYWORDS, cast_doc},
+    {"math", (void *)module_math, METH_FASTCALL | METH_KEYWORDS, math_doc},
+    {"quantize", (void *)module_quantize, METH_FASTCALL | METH_KEYWORDS, quantize_doc},
+    {"dequantize", (void *)module_dequantize, METH_FASTCALL | METH_KEYWORDS, dequantize_doc},
     {"synchronize", module_synchronize, METH_O, synchronize_doc},
     {},
 };

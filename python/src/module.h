@@ -21,10 +21,18 @@ bool raise_status(lf_status status);
 
 static inline bool succeeded(lf_status status) { return status == LF_OK || raise_status(status); }
 
+/* The 8-bit floats, and all that is narrower. */
+static inline bool is_storage_format(lf_type type) {
+    return (type & 0xFF) >= (LF_E4M3FN & 0xFF) || (type >> 8 & 0xFF) < 8;
+}
+
 /* lanefold._frameworks, borrowed. It is imported at first use, and NumPy with it. */
 PyObject *glue_module(void);
 
-PyObject *module_reduce(PyObject *, PyObject *const *given, Py_ssize_t count, PyObject *keywords);
-PyObject *module_scan(PyObject *, PyObject *const *given, Py_ssize_t count, PyObject *keywords);
+typedef PyObject *module_function(PyObject *, PyObject *const *given, Py_ssize_t count,
+                                  PyObject *keywords);
+module_function module_reduce, module_scan, module_cast, module_math, module_quantize,
+    module_dequantize;
 PyObject *module_synchronize(PyObject *, PyObject *like);
-extern const char reduce_doc[], scan_doc[], synchronize_doc[];
+extern const char reduce_doc[], scan_doc[], cast_doc[], math_doc[], quantize_doc[],
+    dequantize_doc[], synchronize_doc[];

@@ -1,6 +1,7 @@
 /* The short cut for NumPy arrays. It declares the little that it needs of NumPy's C interface,
  * which is frozen within one ABI version, so that building takes no NumPy. */
-#include "array.h"
+#include "names.h"
+#include "storage.h"
 
 enum { NUMPY_ABI_VERSION = 0x02000000 };
 enum { ENTRY_ABI_VERSION = 0, ENTRY_ARRAY_CLASS = 2, ENTRY_SCALAR = 60, ENTRY_NEW_ARRAY = 94 };
@@ -48,17 +49,27 @@ bool numpy_prepare(PyObject *framework) {
     return true;
 }
 
-/* ml_dtypes gets its numbers at run time. bfloat16 is the only one that the glue lets through. */
+/* ml_dtypes gets its numbers at run time, so its types are learnt as the glue lets them through.
+ * Gives LF_TYPE_DEFAULT for any other, and has then raised if the array was `vetted`. */
+static lf_type learnt_type_of(const numpy_dtype *dtype, bool vetted) {
+    static memo learnt;
+    PyObject *class = (PyObject *)dtype->scalar_class;
+    intptr_t known = LF_TYPE_DEFAULT;
+    if (memo_recall(&learnt, class, &known) || !vetted)
+        return (lf_type)known;
+    OWNED PyObject *name = PyObject_CallMethod(glue_module(), "stored_name", "(O)", class);
+    lf_type type = LF_TYPE_DEFAULT;
+    if (name && read_type(name, "a dtype", &type))
+        memo_keep(&learnt, class, type);
+    return type;
+}
+
 static lf_type type_of(const numpy_dtype *dtype, bool vetted) {
     static const lf_type by_number[] = {LF_BOOL, LF_I8,  LF_U8,  LF_I16,       LF_U16,
                                         LF_I32,  LF_U32, LF_I64, LF_U64,       LF_I64,
                                         LF_U64,  LF_F32, LF_F64, [23] = LF_F16};
-    static int bfloat16_number;
-    if ((size_t)dtype->number < LENGTH(by_number))
-        return by_number[dtype->number];
-    if (vetted)
-        bfloat16_number = dtype->number;
-    return dtype->number == bfloat16_number ? LF_BF16 : LF_TYPE_DEFAULT;
+    return (size_t)dtype->number < LENGTH(by_number) ? by_number[dtype->number]
+                                                     : learnt_type_of(dtype, vetted);
 }
 
 outcome numpy_view(PyObject *object, const char *name, access_mode mode, bool vetted, array *self) {
@@ -68,6 +79,8 @@ outcome numpy_view(PyObject *object, const char *name, access_mode mode, bool ve
     if (!vetted && (type == LF_TYPE_DEFAULT || source->dtype->byte_order == '>' ||
                     (source->flags & needed) != needed))
         return UNUSUAL;
+    if (type == LF_TYPE_DEFAULT)
+        return FAILED;
     self->framework = numpy_framework;
     lf_tensor view = {source->data, {LF_DEVICE_CPU}, source->rank,
                       type,         source->shape,   source->strides};
@@ -78,7 +91,7 @@ bool numpy_create(const layout *wanted, array *self) {
     PyObject *dtype = framework_dtype(numpy_framework, wanted->type);
     if (!dtype)
         return false;
-    if (wanted->rank == 0) {
+    if (wanted->rank == 0 && !wanted->never_scalar) {
         self->tensor = (lf_tensor){&self->scalar, {LF_DEVICE_CPU}, .type = wanted->type};
         return true;
     }

@@ -1,8 +1,6 @@
 /* lanefold.reduce */
-#include "arguments.h"
 #include "call.h"
-
-#include <strings.h>
+#include "names.h"
 
 const char reduce_doc[] =
     "reduce($module, x, op='sum', axes=None, keepdims=False, dtype=None, offsets=None, "
@@ -102,12 +100,11 @@ static bool read_axes(PyObject *value, int32_t axes[LF_MAX_RANK], lf_reduce_opti
 }
 
 static bool read_nan_policy(PyObject *value, lf_nan_policy *policy) {
-    const char *text = nullptr;
-    if (!value || !read_text(value, "nan", &text))
-        return !value;
-    *policy = strcasecmp(text, "ignore") == 0 ? LF_NAN_IGNORE : LF_NAN_PROPAGATE;
-    return *policy == LF_NAN_IGNORE || strcasecmp(text, "propagate") == 0 ||
-           RAISE(PyExc_ValueError, "nan is %.80R, but must be 'propagate' or 'ignore'", value);
+    bool ignores = false;
+    if (!read_either(value, "nan", "propagate", "ignore", &ignores))
+        return false;
+    *policy = ignores ? LF_NAN_IGNORE : LF_NAN_PROPAGATE;
+    return true;
 }
 
 static bool read_options(PyObject **values, int32_t axes[LF_MAX_RANK], request *self) {
@@ -126,7 +123,7 @@ static bool read_options(PyObject **values, int32_t axes[LF_MAX_RANK], request *
 
 static bool plan_shape(const request *self, const array *input, layout *wanted) {
     const lf_reduce_options *options = &self->options;
-    wanted->zeroed = false;
+    wanted->zeroed = wanted->as_bytes = wanted->never_scalar = false;
     wanted->rank = 0;
     if (!options->axes && !options->offsets && !self->keep_axes)
         return true;
@@ -151,7 +148,7 @@ static bool make_output(const request *self, int index, const array *input, layo
     wanted->type_chosen = self->type != LF_TYPE_DEFAULT && !(is_position && self->count == 2);
     if (!wanted->type_chosen && !succeeded(lf_result_type(op, input->tensor.type, &wanted->type)))
         return false;
-    return array_for_result(input, self->outs[index], wanted, output);
+    return array_for_result(input, self->outs[index], "out", wanted, output);
 }
 
 static PyObject *reduce_pair(const request *self, const array *input, layout *wanted) {

@@ -1,8 +1,6 @@
 /* lanefold.scan */
-#include "arguments.h"
 #include "call.h"
-
-#include <string.h>
+#include "names.h"
 
 const char scan_doc[] =
     "scan($module, x, op='sum', axis=-1, exclusive=False, reverse=False, offsets=None, *, "
@@ -26,15 +24,11 @@ static signature parameters = {
     {"x", "op", "axis", "exclusive", "reverse", "offsets", "out", "dtype", "initial", "count"}};
 
 static bool make_output(PyObject **values, lf_operator op, const array *input, array *output) {
-    layout wanted;
-    wanted.type_chosen = is_given(values[DTYPE]);
-    wanted.zeroed = is_given(values[COUNT]);
-    wanted.rank = input->tensor.rank;
-    memcpy(wanted.shape, input->shape, sizeof wanted.shape);
-    layout_follow(&wanted, input, 0);
+    layout wanted = {.type_chosen = is_given(values[DTYPE]), .zeroed = is_given(values[COUNT])};
+    layout_like(&wanted, input);
     return succeeded(lf_result_type(op, input->tensor.type, &wanted.type)) &&
            read_type(values[DTYPE], "dtype", &wanted.type) &&
-           array_for_result(input, values[OUT], &wanted, output);
+           array_for_result(input, values[OUT], "out", &wanted, output);
 }
 
 PyObject *module_scan(PyObject *, PyObject *const *given, Py_ssize_t count, PyObject *keywords) {

@@ -1,6 +1,6 @@
 /* The short cut for PyTorch tensors, through DLPack's table of C functions. Without that table,
  * which older versions lack, every tensor goes through the glue. */
-#include "array.h"
+#include "storage.h"
 
 /* DLPackExchangeAPI, major version 1. */
 typedef struct exchange_table {
@@ -56,7 +56,7 @@ static bool is_plain(PyObject *object) {
 
 static outcome view_memory(PyObject *object, const char *name, array *self) {
     lf_tensor view;
-    if (exchange->view(object, &view) != 0 || !lf_type_name(view.type) ||
+    if (exchange->view(object, &view) != 0 || !type_spelling(view.type) ||
         (view.device.kind != LF_DEVICE_CPU && view.device.kind != LF_DEVICE_CUDA &&
          view.device.kind != LF_DEVICE_HIP))
         return leave_to_glue();

@@ -97,7 +97,7 @@ WRONG_REDUCTIONS: list[tuple[dict[str, Any], type[Exception], str]] = [
     ({"x": np.ones(3, "m8[s]")}, TypeError, "timedelta"),
     ({"out": np.zeros(2, "f4")}, ValueError, "out has rank 1"),
     ({"out": np.zeros((3, 5), "f4"), "axes": 0}, ValueError, r"\(3, 5\)"),
-    ({"out": np.zeros((), "f4"), "dtype": "f64"}, TypeError, "dtype is f64"),
+    ({"out": np.zeros((), "f4"), "dtype": "f64"}, TypeError, "out has type f32, but must have f64"),
     ({"out": X[0], "axes": 0}, ValueError, "overlaps"),
     ({"out": np.float32(0)}, TypeError, "must be an array"),
     ({"out": np.zeros((), "f4"), "op": ("min", "max")}, TypeError, "tuple of two"),

@@ -61,8 +61,8 @@ def test_what_numpy_can_make_an_array_of() -> None:
 def test_what_would_be_misread_is_refused() -> None:
     with pytest.raises(TypeError, match="masked"):
         lf.reduce(np.ma.array([1, 2], mask=[0, 1]))
-    with pytest.raises(TypeError, match="float8"):
-        lf.reduce(np.ones(4, ml_dtypes.float8_e4m3fn))
+    with pytest.raises(TypeError, match="float8_e4m3;"):
+        lf.reduce(np.ones(4, ml_dtypes.float8_e4m3))
 
 
 def test_results_are_ordinary() -> None:

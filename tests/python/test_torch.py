@@ -54,7 +54,7 @@ def test_lazy_views_give_their_values() -> None:
     ("make", "error", "words"),
     [
         (lambda x: x.to(torch.complex64).conj(), TypeError, "complex64"),
-        (lambda x: x.to(torch.float8_e4m3fn), TypeError, "float8"),
+        (lambda x: x.to(torch.float8_e4m3fn), TypeError, "e4m3fn"),
         (lambda x: x.to_sparse(), TypeError, "sparse"),
         (lambda x: x.to("meta"), ValueError, "meta"),
         (lambda x: torch.nested.nested_tensor([x, x[:2]]), TypeError, "nested"),
