@@ -39,23 +39,32 @@ class Case:
             f"2^{n.bit_length() - 1}" if n >= 1024 and n.bit_count() == 1 else str(n)
             for n in self.shape
         )
-        words = [self.family, self.op, self.type, shape]
+        words = [self.family, *self.title, shape]
         words += ["axes=" + "".join(map(str, self.axes))] if self.axes else []
         words += ["order=" + "".join(map(str, self.order))] if self.order else []
         words += [f"segments={self.segments}"] if self.segments else []
-        return " ".join([*words, "drawn"] if self.drawn else words)
+        return " ".join(words + self.details + ["drawn"] * self.drawn)
+
+    @property
+    def title(self) -> list[str]:
+        return [self.op, self.type]
+
+    @property
+    def details(self) -> list[str]:
+        return []
+
+    @property
+    def reads(self) -> int:
+        """How often the input must be read."""
+        return 1
 
     @property
     def items(self) -> int:
         return math.prod(self.shape)
 
     @property
-    def input_bytes(self) -> int:
-        return self.items * data.TYPES[self.type].itemsize
-
-    @property
     def large(self) -> bool:
-        return self.input_bytes >= LARGE_BYTES
+        return self.items >= large_items(self.type)
 
     @property
     def whole(self) -> bool:
@@ -70,7 +79,8 @@ class Case:
         return "rows" if not self.order and self.axes == (len(self.shape) - 1,) else "axes"
 
     def inputs(self, pool: Tensor) -> tuple[Tensor, Tensor | None]:
-        """The input, which is nearly always a view of `pool`, and the offsets."""
+        """The input, which is nearly always a view of `pool`, and the offsets or whatever else the
+        family reads."""
         values = data.factors(pool[: self.items]) if self.op == "prod" else pool[: self.items]
         x = data.arrange(values, self.shape, self.order)
         return x, data.offsets(self.segments, self.items, str(x.device)) if self.segments else None
@@ -87,6 +97,12 @@ class Case:
     ) -> tuple[str, list[Any]]:
         """A function of the C interface, and its arguments after the context."""
         raise NotImplementedError
+
+    def numpy_input(self, x: Tensor) -> Any:
+        return data.to_numpy(x)
+
+    def torch_input(self, x: Tensor) -> Tensor:
+        return data.signed(x)
 
     def numpy_peer(self, offsets: Any) -> Function | None:
         raise NotImplementedError
@@ -145,6 +161,11 @@ def launch_target(text: str, applies: Callable[[Case], bool]) -> Target:
     )
 
 
+def large_items(*types: str) -> int:
+    """The power of two with which an array of the widest type is large."""
+    return 1 << (LARGE_BYTES * 8 // max(map(data.stored_bits, types)) - 1).bit_length()
+
+
 def contiguous_sizes(gpu: bool) -> list[int]:
     return [1 << power for power in (10, 14, 17, 20, 24, 28 if gpu else 26)]
 
@@ -164,10 +185,9 @@ def odd_or_prime(random: Random, length: int) -> int:
     return length
 
 
-def draw_layout(random: Random, type: str, gpu: bool) -> tuple[Shape, Shape]:
+def draw_layout(random: Random, gpu: bool, *types: str) -> tuple[Shape, Shape]:
     """A shape and an order: 256 to 512 MiB for a GPU, and 1e3 to 1e8 items for the CPU."""
-    least = LARGE_BYTES // data.TYPES[type].itemsize
-    items = least * random.uniform(1, 2) if gpu else 10 ** random.uniform(3, 8)
+    items = large_items(*types) * random.uniform(1, 2) if gpu else 10 ** random.uniform(3, 8)
     rank = random.choice((1, 2, 2, 2, 3, 3, 3, 4, 4, 5))
     weights = sorted(random.expovariate(1) + 0.05 for _ in range(rank))
     shape: list[int] = []

@@ -59,8 +59,12 @@ class Library:
 LIBRARY = Library(BUILD)
 
 
+def constant(kind: str, name: str) -> int:
+    return int(LIBRARY.parse(kind, name, c_int32()).value)
+
+
 def operator(name: str) -> int:
-    return int(LIBRARY.parse("operator", name, c_int32()).value)
+    return constant("operator", name)
 
 
 def result_type(op: str, type: str) -> str:
@@ -69,17 +73,22 @@ def result_type(op: str, type: str) -> str:
     return str(LIBRARY.c.lf_type_name(result).decode())
 
 
-def view(x: Tensor | None) -> Any:
-    """A pointer to an lf_tensor, or a null one. It does not keep x alive."""
+def view(x: Tensor | None, type: str = "") -> Any:
+    """A pointer to an lf_tensor, or a null one. It does not keep x alive. A storage format must be
+    named."""
     if x is None:
         return POINTER(View)()
+    shape, strides = list(x.shape), list(x.stride())
+    if data.is_packed(type):
+        shape[-1] = shape[-1] * 8 // data.stored_bits(type)
+        strides = [stride * 8 // data.stored_bits(type) for stride in strides[:-1]] + [1]
     return ctypes.pointer(
         View(
             x.data_ptr(),
             LIBRARY.parse("device", str(x.device), Device()),
             x.dim(),
-            LIBRARY.parse("type", data.NAMES[x.dtype], c_int32()),
-            (c_int64 * x.dim())(*x.shape),
-            (c_int64 * x.dim())(*x.stride()),
+            constant("type", type or data.NAMES[x.dtype]),
+            (c_int64 * x.dim())(*shape),
+            (c_int64 * x.dim())(*strides),
         )
     )

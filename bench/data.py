@@ -9,15 +9,54 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from bench.model import formats
+
 TYPES: dict[str, torch.dtype] = {
     **{f"i{bits}": getattr(torch, f"int{bits}") for bits in (8, 16, 32, 64)},
     **{f"u{bits}": getattr(torch, f"uint{bits}") for bits in (8, 16, 32, 64)},
     **{f"f{bits}": getattr(torch, f"float{bits}") for bits in (16, 32, 64)},
     "bf16": torch.bfloat16,
+    "bool": torch.bool,
 }
 NAMES = {dtype: name for name, dtype in TYPES.items()}
 FLOATS = ("f32", "f32", "f64", "f16", "bf16")  # to draw from
 INTEGERS = ("i8", "u8", "i16", "i32", "i64")
+# The storage formats, which lie in tensors of uint8, and the peers' names for them.
+EIGHT_BIT = {name: f"float8_{name}" for name in ("e4m3fn", "e5m2", "e4m3fnuz", "e5m2fnuz")}
+EIGHT_BIT["e8m0"] = "float8_e8m0fnu"
+SUB_BYTE = {"e2m3": "float6_e2m3fn", "e3m2": "float6_e3m2fn", "e2m1": "float4_e2m1fn"}
+SUB_BYTE |= {"i4": "int4", "u4": "uint4"}
+
+
+def is_storage(type: str) -> bool:
+    return type not in TYPES
+
+
+def is_packed(type: str) -> bool:
+    return type in SUB_BYTE
+
+
+def dtype(type: str) -> torch.dtype:
+    return TYPES.get(type, torch.uint8)
+
+
+def stored_bits(type: str) -> int:
+    return formats.bits(type) if is_packed(type) else 8 * dtype(type).itemsize
+
+
+def stored_shape(type: str, shape: tuple[int, ...]) -> tuple[int, ...]:
+    return (*shape[:-1], shape[-1] * stored_bits(type) // 8) if is_packed(type) else shape
+
+
+def torch_type(type: str) -> torch.dtype | None:
+    """The type that PyTorch can convert, if it has one."""
+    return getattr(torch, EIGHT_BIT[type], None) if type in EIGHT_BIT else TYPES.get(type)
+
+
+def numpy_type(type: str) -> Any:
+    if is_storage(type):
+        return np.dtype(getattr(ml_dtypes, (EIGHT_BIT | SUB_BYTE)[type.removesuffix("_padded")]))
+    return to_numpy(torch.empty(0, dtype=TYPES[type])).dtype
 
 
 def signed_type(dtype: torch.dtype) -> torch.dtype:
@@ -37,6 +76,8 @@ def wide(x: Tensor) -> Tensor:
 def pool(type: str, items: int, device: str) -> Tensor:
     """Normal floats, or integers whose magnitudes fit their type."""
     torch.manual_seed(1)
+    if is_storage(type) or type == "bool":
+        return codes(type, items, device)
     dtype = TYPES[type]
     if dtype.is_floating_point:
         return torch.randn(items, device=device).to(dtype)
@@ -44,6 +85,16 @@ def pool(type: str, items: int, device: str) -> Tensor:
     low = 0 if dtype == torch.uint8 else -high
     values = torch.empty(items, dtype=signed_type(dtype), device=device)
     return values.random_(low, high + 1).view(dtype)
+
+
+def codes(type: str, items: int, device: str) -> Tensor:
+    """Normal floats in 8 bits, and uniform codes in fewer."""
+    if type in EIGHT_BIT:
+        normal = np.random.default_rng(1).standard_normal(1 << 20)
+        block = formats.encode(type, np.abs(normal) if type == "e8m0" else normal)
+        return torch.from_numpy(block.astype(np.uint8)).to(device).repeat(-(-items >> 20))[:items]
+    bits = 8 if is_packed(type) else 1 if type == "bool" else formats.bits(type.split("_")[0])
+    return torch.randint(1 << bits, (items,), dtype=torch.uint8, device=device).view(dtype(type))
 
 
 def factors(values: Tensor) -> Tensor:
@@ -83,7 +134,7 @@ def to_torch(x: Any) -> Tensor:
     x = np.asarray(x)
     if x.dtype == ml_dtypes.bfloat16:
         return torch.from_numpy(x.view(np.int16)).view(torch.bfloat16)
-    return torch.from_numpy(x)
+    return torch.from_numpy(x.view(np.uint8) if x.dtype.isbuiltin == 2 else x)  # ml_dtypes'
 
 
 def sums_before(x: Tensor) -> Tensor:

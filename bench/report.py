@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bench.case import Result, Target, share_target
+from bench.case import Case, Result, Target, share_target
 from bench.runner import Machine
 
 SCRATCH = Target(
@@ -18,12 +18,23 @@ SCRATCH = Target(
     True,
 )
 
-# The targets that hold for every family.
+
+def combines(case: Case) -> bool:
+    return case.family in ("reduce", "scan")
+
+
+# The targets that several families share.
 TARGETS = {
     "cpu": [
-        Target("speed over the faster peer's", lambda _: True, Result.ratio, 0.95),
-        Target("the same on drawn cases", lambda c: c.drawn, Result.ratio, 2, geometric_mean=True),
-        share_target("256 MiB and more", lambda _: True, 0.8),
+        Target("reduce and scan, speed over the faster peer's", combines, Result.ratio, 0.95),
+        Target(
+            "the same on drawn cases",
+            lambda c: combines(c) and c.drawn,
+            Result.ratio,
+            2,
+            geometric_mean=True,
+        ),
+        share_target("reduce and scan of 256 MiB and more", combines, 0.8),
         Target(
             "1,000 items, speed over NumPy's",
             lambda c: c.shape == (1000,),

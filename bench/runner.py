@@ -55,13 +55,14 @@ class Runner:
 
     def first_call(self, case: Case) -> float:
         """From creating a context to having the result. PyTorch has started the driver by then."""
-        x = torch.ones(case.shape, dtype=data.TYPES[case.type], device=self.memory)
-        outputs = case.outputs(x, None)
+        ones = torch.ones(case.items, dtype=data.dtype(case.type), device=self.memory)
+        x, offsets = case.inputs(ones)
+        outputs = case.outputs(x, offsets)
         contenders.helper("loop")
         x.cpu()
         with self.cleanup:
             start = time.perf_counter()
-            call = self.native(clib.LIBRARY, case, x, None, outputs)
+            call = self.native(clib.LIBRARY, case, x, offsets, outputs)
             call.run(1)
             call.check(clib.LIBRARY.c.lf_synchronize(call.context))
             return time.perf_counter() - start
@@ -91,23 +92,24 @@ class Runner:
     def peers(self, case: Case, x: Tensor, offsets: Tensor | None) -> dict[str, Contender]:
         found: dict[str, Contender] = {}
         if function := case.torch_peer(offsets):
-            found["torch"] = PythonCall(function, data.signed(x))
+            found["torch"] = PythonCall(function, case.torch_input(x))
         if not self.cuda:
-            if function := case.numpy_peer(None if offsets is None else offsets.long().numpy()):
-                found["numpy"] = PythonCall(function, data.to_numpy(x))
+            second = offsets.long() if case.segments else offsets
+            if function := case.numpy_peer(None if second is None else data.to_numpy(second)):
+                found["numpy"] = PythonCall(function, case.numpy_input(x))
         elif contenders.CUB_PATH.exists():
             outputs = case.outputs(x, offsets)
             if address := contenders.find_cub(case, outputs[0]):
                 found["cub"] = contenders.CubCall(address, x, offsets, outputs, self.clock.stream)
         return found
 
-    def objection(self, case: Case, peer: Contender) -> str | None:
+    def objection(self, case: Case, peer: Contender, alone: bool) -> str | None:
         """Why a peer cannot take part. One call of some would last a minute, and cannot be stopped,
-        so a slice of the input goes first."""
+        so a slice of the input goes first, if it is the only one."""
         if not isinstance(peer, PythonCall):
             return None
         longest = max(case.shape)
-        part = longest if case.segments else max(2, longest // PROBE_FRACTION)
+        part = max(2, longest // PROBE_FRACTION) if alone else longest
         probe = PythonCall(
             peer.function, peer.x[(slice(None),) * case.shape.index(longest) + (slice(part),)]
         )
@@ -127,12 +129,13 @@ class Runner:
             ours: dict[str, Contender] = {"": native}
             if self.device == "cpu":  # through Python, as the peers are; the other shows scratch
                 native.run(1)
-                function = case.python_call(None if offsets is None else offsets.numpy())
+                function = case.python_call(None if offsets is None else data.to_numpy(offsets))
                 ours[""] = PythonCall(function, data.to_numpy(x))
             for name, library in self.builds.items():
                 ours[f"{name}: "] = self.native(library, case, x, offsets, outputs)
             peers = self.peers(case, x, offsets) if self.with_peers else {}
-            result.left_out = {n: why for n, p in peers.items() if (why := self.objection(case, p))}
+            objections = {n: self.objection(case, p, offsets is None) for n, p in peers.items()}
+            result.left_out = {name: why for name, why in objections.items() if why}
             peers = {name: peer for name, peer in peers.items() if name not in result.left_out}
             floor = {"empty": self.empty_launch} if self.cuda and case.items <= SMALL_ITEMS else {}
             seconds = timing.measure(self.clock, ours | peers | floor)
@@ -146,8 +149,8 @@ class Runner:
         result.builds = {name: seconds[f"{name}: "] for name in self.builds}
         result.peers = {name: seconds[name] for name in peers}
         result.over_empty_launch = result.seconds - seconds.get("empty", math.nan)
-        moved = sum(t.nbytes for t in (x, offsets, *outputs) if t is not None)
+        moved = sum(t.nbytes for t in (*[x] * case.reads, offsets, *outputs) if t is not None)
         result.share = moved / result.seconds / machine.copy_rate
-        segments = 0 if offsets is None else offsets.numel() - 1
+        segments = offsets.numel() - 1 if case.segments else 0
         result.scratch_bound = x.nbytes // 50 + 8 * segments + (4 << 20)
         return result

@@ -203,7 +203,7 @@ def fixed(gpu: bool) -> list[Case]:
 def draw(random: Random, gpu: bool) -> Case:
     type = random.choice(data.FLOATS if random.random() < 0.7 else data.INTEGERS)
     op = random.choice(ANY_TYPE + (FLOATS_ONLY if type in data.FLOATS else BITS))
-    shape, order = case.draw_layout(random, type, gpu)
+    shape, order = case.draw_layout(random, gpu, type)
     axes = sorted(random.sample(range(len(shape)), random.randint(1, max(1, len(shape) - 1))))
     return Reduce(op, type, shape, tuple(axes) if len(shape) > 1 else (), order, drawn=True)
 

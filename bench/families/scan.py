@@ -60,7 +60,7 @@ class Scan(Case):
 
     def numpy_peer(self, offsets: Any) -> Function | None:
         accumulate, axis = getattr(np, STEPS[self.op]).accumulate, self.axis
-        dtype = data.to_numpy(torch.empty(0, dtype=self.result_type)).dtype
+        dtype = data.numpy_type(data.NAMES[self.result_type])
         return None if self.segments else lambda x: accumulate(x, axis, dtype)
 
     def torch_peer(self, offsets: Tensor | None) -> Function | None:
@@ -126,7 +126,7 @@ def fixed(gpu: bool) -> list[Case]:
 def draw(random: Random, gpu: bool) -> Case:
     type = random.choice(data.FLOATS if random.random() < 0.7 else data.INTEGERS)
     op = random.choice(ANY_TYPE if type in data.FLOATS else ANY_TYPE + BITS)
-    shape, order = case.draw_layout(random, type, gpu)
+    shape, order = case.draw_layout(random, gpu, type)
     axes = (random.randrange(len(shape)),) if len(shape) > 1 else ()
     return Scan(op, type, shape, axes, order, drawn=True)
 

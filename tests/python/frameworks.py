@@ -2,19 +2,22 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 import pytest
 
-from .support import BF16
+from .support import FP8
+
+EIGHT_BIT = (*FP8, "e8m0")
 
 
 @dataclasses.dataclass
 class Framework:
     put: Callable[[np.ndarray], Any]
-    get: Callable[[Any], np.ndarray]
+    get: Callable[[Any], np.ndarray]  # gives PyTorch's pairs of e2m1 as bytes
+    unpacked: Collection[str] = ()  # the storage formats whose results have the shape of the items
 
 
 @functools.cache
@@ -38,9 +41,9 @@ def pytorch(device: str) -> Framework:
     def get(x: Any) -> np.ndarray:
         name = str(x.dtype).removeprefix("torch.")
         bits = x.view(getattr(torch, f"int{8 * x.itemsize}")).cpu().numpy()
-        return bits.view(BF16 if name == "bfloat16" else name)
+        return bits.view("u1" if name == "float4_e2m1fn_x2" else name)
 
-    return Framework(put, get)
+    return Framework(put, get, EIGHT_BIT)
 
 
 def cupy() -> Framework:
@@ -59,7 +62,7 @@ def jax(platform: str) -> Framework:
         with module.enable_x64(True):
             return module.device_put(x, device)
 
-    return Framework(put, np.asarray)
+    return Framework(put, np.asarray, (*EIGHT_BIT, "e2m1", "i4", "u4"))
 
 
 ALL: dict[str, Callable[[], Framework]] = {
@@ -69,3 +72,8 @@ ALL: dict[str, Callable[[], Framework]] = {
     "jax-gpu": lambda: jax("gpu"),
     "cupy-gpu": cupy,
 }
+
+
+def fetch(framework: Framework, result: Any, like: Any) -> np.ndarray:
+    assert (type(result), result.device) == (type(like), like.device)
+    return framework.get(result)

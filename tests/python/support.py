@@ -5,10 +5,67 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
+from bench.model import formats
+
 BF16 = np.dtype(ml_dtypes.bfloat16)
 FLOATS = [np.dtype("float16"), BF16, np.dtype("float32"), np.dtype("float64")]
 INTEGERS = [np.dtype(f"{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)]
 TYPES = [np.dtype(bool), *INTEGERS, *FLOATS]
+
+SUB_BYTE = {
+    "e2m3": np.dtype(ml_dtypes.float6_e2m3fn),
+    "e3m2": np.dtype(ml_dtypes.float6_e3m2fn),
+    "e2m1": np.dtype(ml_dtypes.float4_e2m1fn),
+    "i4": np.dtype(ml_dtypes.int4),
+    "u4": np.dtype(ml_dtypes.uint4),
+}
+FP8 = {
+    name: np.dtype(getattr(ml_dtypes, f"float8_{name}"))
+    for name in ("e4m3fn", "e5m2", "e4m3fnuz", "e5m2fnuz")
+}
+STORAGE = {**FP8, "e8m0": np.dtype(ml_dtypes.float8_e8m0fnu), **SUB_BYTE}
+# Every type, by Lanefold's name.
+DTYPES = {
+    "bool": np.dtype(bool),
+    **{f"{dtype.kind}{8 * dtype.itemsize}": dtype for dtype in INTEGERS},
+    **dict(zip(("f16", "bf16", "f32", "f64"), FLOATS, strict=True)),
+    **STORAGE,
+}
+
+
+def codes_of(x: Any) -> np.ndarray:
+    x = np.asarray(x)
+    return x.view(f"u{x.itemsize}").astype(np.uint64)
+
+
+def from_codes(codes: Any, type: str) -> np.ndarray:
+    return np.asarray(codes).astype(f"u{DTYPES[type].itemsize}").view(DTYPES[type])
+
+
+def every_code(type: str) -> np.ndarray:
+    return from_codes(np.arange(1 << formats.bits(type)), type)
+
+
+def boundaries(type: str, wide: str = "f32") -> np.ndarray:
+    """Each value of a narrow type and each tie, past its range too, with their neighbours in the
+    wide type; then zeros, infinities, NaNs and the wide type's extremes."""
+    values = formats.decode(type, codes_of(every_code(type)))
+    values = np.unique(np.abs(values[np.isfinite(values)]))
+    values = np.r_[0, values, 2 * values[-1] - values[-2], 2 * values[-1]]
+    with np.errstate(over="ignore"):
+        marks = np.r_[values, (values[:-1] + values[1:]) / 2, np.inf].astype(DTYPES[wide])
+    bits = marks.view(f"u{marks.itemsize}")
+    near = np.r_[bits, bits + 1, bits[bits > 0] - 1].view(marks.dtype)
+    return np.r_[near, -near, np.nan, -np.nan].astype(marks.dtype)
+
+
+def pack(x: np.ndarray, type: str) -> np.ndarray:
+    """The bytes of each row, which is first filled up to a whole number of them."""
+    width = formats.bits(type)
+    filling = -x.shape[-1] % {4: 2, 6: 4, 8: 1}[width]
+    codes = np.pad(x.view("u1"), [(0, 0)] * (x.ndim - 1) + [(0, filling)])
+    bits = np.unpackbits(codes[..., None], -1, width, "little")
+    return np.packbits(bits.reshape(*x.shape[:-1], codes.shape[-1] * width), -1, "little")
 
 
 def sample(dtype: Any, *shape: int) -> np.ndarray:

@@ -12,10 +12,12 @@ import pytest
 
 pytest.importorskip("torch")
 ROOT = Path(__file__).parents[2]
-sys.path.insert(0, str(ROOT))
 
 from bench import clib, data, families, worker  # noqa: E402
 from bench.case import Case, Result  # noqa: E402
+from bench.families.reduce import Reduce  # noqa: E402
+from bench.families.scan import Scan  # noqa: E402
+from bench.items import Itemwise  # noqa: E402
 from bench.runner import Machine  # noqa: E402
 
 
@@ -25,8 +27,8 @@ def small_cases() -> list[Case]:
         random = Random(1)
         drawn = (family.draw(random, False) for _ in range(200))
         cases += [case for case in drawn if case.items < 30_000]
-        cases += [type(family.FIRST_CALL)("sum", t, (5000,), segments="16") for t in ("i32", "f32")]
-    return cases
+    segmented = [(family, type) for family in (Reduce, Scan) for type in ("i32", "f32")]
+    return cases + [family("sum", type, (5000,), segments="16") for family, type in segmented]
 
 
 @pytest.mark.parametrize("case", small_cases(), ids=lambda case: case.name)
@@ -37,7 +39,10 @@ def test_one_wrong_item_fails_the_check(case: Case) -> None:
     check = case.checker(x, offsets)
     assert check(results) is None
     last = data.signed(results[-1])[(-1,) * results[-1].dim()]
-    last.copy_(last.abs().nan_to_num(posinf=0) * -2 - 1 if last.is_floating_point() else last ^ 1)
+    if last.is_floating_point() and not isinstance(case, Itemwise):
+        last.copy_(last.abs().nan_to_num(posinf=0) * -2 - 1)
+    else:
+        last.view(data.TYPES[f"i{8 * last.itemsize}"]).bitwise_xor_(1)
     assert "wrong" in str(check(results))
 
 
@@ -79,3 +84,12 @@ def test_a_whole_run(tmp_path: Path) -> None:
     cases: list[Any] = json.loads((tmp_path / "run.json").read_text())["cases"]
     assert cases[0]["ratio"] <= cases[1]["ratio"]
     assert all(set(case["peers"]) == {"numpy", "torch"} and case["builds"] for case in cases)
+
+
+def test_the_c_calls_of_every_family_are_right() -> None:
+    command = [sys.executable, "-m", "bench", "--device", "cpu", "--build", str(clib.BUILD)]
+    command += ["--count", "6", "--max-items", "2e4", "(cast|math|quantize).*drawn|quantize"]
+    paths = {"PYTHONPATH": str(clib.BUILD / "python")}
+    run = subprocess.run(command, cwd=ROOT, env=os.environ | paths, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert all(f"  {name} " in run.stdout for name in ("cast", "math", "quantize", "dequantize"))

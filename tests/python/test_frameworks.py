@@ -1,24 +1,12 @@
 """Every framework, on every device, gets the results that NumPy's arrays get."""
 
-from typing import Any
-
 import lanefold as lf
 import numpy as np
 import pytest
 
 from . import frameworks
-from .frameworks import Framework
+from .frameworks import Framework, fetch
 from .support import TYPES, assert_close, assert_same_bits, sample
-
-
-@pytest.fixture(params=frameworks.ALL)
-def framework(request: pytest.FixtureRequest) -> Framework:
-    return frameworks.ALL[request.param]()
-
-
-def fetch(framework: Framework, result: Any, like: Any) -> np.ndarray:
-    assert (type(result), result.device) == (type(like), like.device)
-    return framework.get(result)
 
 
 @pytest.mark.parametrize("dtype", TYPES, ids=str)

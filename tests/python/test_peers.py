@@ -1,0 +1,134 @@
+"""Casts beside those of ml_dtypes and PyTorch: equal in every bit, but for the differences that are
+written out here. Where a peer's versions disagree, it must have one behaviour on all inputs."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import lanefold as lf
+import numpy as np
+import pytest
+
+from bench.model import formats
+
+from . import frameworks
+from .support import DTYPES, FP8, STORAGE, assert_same_bits, boundaries, codes_of, every_code
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+WITHOUT_NAN = ("e2m3", "e3m2", "e2m1")
+WITH_NAN = ("f16", "bf16", *FP8, "e8m0")
+SOURCES = ("f64", "f32", "bf16", "f16")
+
+
+def inputs(source: str, to: str) -> np.ndarray:
+    if formats.bits(source) <= 16:
+        return every_code(source)
+    drawn = np.random.default_rng(0).integers(0, 2**32, 100_000, np.uint32).view("f4")
+    return np.r_[boundaries(to, source), drawn.astype(DTYPES[source])]
+
+
+def values_of(x: np.ndarray, type: str) -> np.ndarray:
+    return formats.decode(type, codes_of(x))
+
+
+def with_one_nan(x: np.ndarray, type: str) -> np.ndarray:
+    """The peers keep a NaN's sign, and some of its payload."""
+    return np.where(np.isnan(values_of(x, type)), formats.encode(type, np.nan), codes_of(x))
+
+
+def roundings(x: np.ndarray, source: str, to: str, saturate: bool = False) -> Iterator[np.ndarray]:
+    """Older versions round an f64 twice, first to f32, and round up to e8m0 all that lies between
+    its two least values."""
+    for given in (x, x.astype("f4")) if source == "f64" else (x,):
+        codes = codes_of(lf.cast(given, to, saturate=saturate))
+        yield codes
+        if to == "e8m0":
+            yield np.where((codes == 0) & (given.astype("f8") > 2.0**-127), 1, codes)
+
+
+def assert_one_of(got: np.ndarray, behaviours: Iterator[np.ndarray], x: np.ndarray) -> None:
+    wrong = min((got != expected for expected in behaviours), key=np.sum)
+    assert not wrong.any(), f"{x[wrong][:5]} give codes {got[wrong][:5]}"
+
+
+@pytest.mark.parametrize("to", [*WITH_NAN, *WITHOUT_NAN])
+@pytest.mark.parametrize("source", SOURCES)
+def test_ml_dtypes_narrows_alike(source: str, to: str) -> None:
+    x = inputs(source, to)
+    values = values_of(x, source)
+
+    def as_ml_dtypes(codes: np.ndarray) -> np.ndarray:
+        if to == "e8m0":  # zero gives NaN
+            return np.where((values == 0) | (codes == 0xFF), 0xFF, codes)
+        if to in WITHOUT_NAN:  # NaN gives a zero of the other sign
+            zeros = formats.encode(to, np.where(np.signbit(values), 0.0, -0.0))
+            return np.where(np.isnan(values), zeros, codes)
+        return codes
+
+    if (source, to) == ("f64", "e8m0"):  # through f32, the least f64 would be zero
+        x, values = (array[(values == 0) | ~(np.abs(values) < 1e-44)] for array in (x, values))
+    got = with_one_nan(x.astype(DTYPES[to]), to)
+    assert_one_of(got, map(as_ml_dtypes, roundings(x, source, to)), x)
+
+
+@pytest.mark.parametrize("to", ["i4", "u4"])
+@pytest.mark.parametrize("source", SOURCES)
+def test_ml_dtypes_truncates_to_its_integers(source: str, to: str) -> None:
+    """Out of range it wraps or gives 0, by its version, where Lanefold clamps."""
+    x = inputs(source, to)
+    low, high = (-8, 7) if to == "i4" else (0, 15)
+    inside = x[(values_of(x, source) >= low) & (values_of(x, source) <= high)]
+    assert_same_bits(lf.cast(inside, to, "toward_zero"), inside.astype(DTYPES[to]))
+    beyond = np.array([high + 1], DTYPES[source])
+    assert int(lf.cast(beyond, to)[0]) == high != int(beyond.astype(DTYPES[to])[0])
+    whole = np.arange(-128, 128, dtype="i1")
+    assert_same_bits(lf.cast(whole, to), whole.astype(DTYPES[to]))
+
+
+@pytest.mark.parametrize("source", ["f16", "bf16", *STORAGE])
+@pytest.mark.parametrize("to", ["f32", "f64"])
+def test_ml_dtypes_widens_alike(source: str, to: str) -> None:
+    x = every_code(source)
+    np.testing.assert_array_equal(codes_of(lf.cast(x, to)), with_one_nan(x.astype(DTYPES[to]), to))
+
+
+def test_ml_dtypes_keeps_the_sign_of_nan() -> None:
+    x = np.float32([np.nan, -np.nan])
+    for to, theirs, ours in (
+        ("bf16", 0x7FC0, 0x7FC0),
+        ("e4m3fn", 0x7F, 0x7F),
+        ("e5m2", 0x7E, 0x7F),
+    ):
+        sign = 1 << formats.bits(to) - 1
+        assert codes_of(x.astype(DTYPES[to])).tolist() == [theirs, theirs | sign]
+        assert codes_of(lf.cast(x, to)).tolist() == [ours, ours]
+
+
+def torch_cast(device: str) -> Callable[[np.ndarray, str], np.ndarray]:
+    framework, torch = frameworks.pytorch(device), pytest.importorskip("torch")
+
+    def cast(x: np.ndarray, to: str) -> np.ndarray:
+        dtype: Any = getattr(torch, DTYPES[to].name, None) or pytest.skip(f"PyTorch has no {to}")
+        return with_one_nan(framework.get(framework.put(x).to(dtype)), to)
+
+    return cast
+
+
+@pytest.mark.parametrize("to", WITH_NAN)
+@pytest.mark.parametrize("source", SOURCES)
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_pytorch_narrows_alike(device: str, source: str, to: str) -> None:
+    x = inputs(source, to)
+    got = torch_cast(device)(x, to)
+    behaviours = roundings(np.abs(x) if to == "e8m0" else x, source, to)  # it ignores the sign
+    if to == "e4m3fn":  # newer versions saturate
+        behaviours = itertools.chain(behaviours, roundings(x, source, to, saturate=True))
+    assert_one_of(got, behaviours, x)
+
+
+@pytest.mark.parametrize("source", WITH_NAN)
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_pytorch_widens_alike(device: str, source: str) -> None:
+    x = every_code(source)
+    np.testing.assert_array_equal(codes_of(lf.cast(x, "f32")), torch_cast(device)(x, "f32"))
