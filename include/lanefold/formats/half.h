@@ -109,10 +109,15 @@ LF_INLINE bool lf_half_test(lf_type type, lf_function function, uint16_t left, u
 
 LF_INLINE uint16_t lf_half_extreme(lf_type type, bool greatest, bool keeps_nan, uint16_t a,
                                    uint16_t b) {
+    if (!keeps_nan) {
+        a = lf_half_is_nan(type, a) ? b : a;
+        b = lf_half_is_nan(type, b) ? a : b;
+    }
     /* Bits order as signed integers do, but the other way if both are negative. */
-    bool takes_b = (((int16_t)a < (int16_t)b) != ((int16_t)(a & b) < 0)) == greatest;
-    takes_b = lf_half_is_nan(type, a) ? !keeps_nan : lf_half_is_nan(type, b) ? keeps_nan : takes_b;
-    return lf_half_canonical(type, takes_b ? b : a);
+    uint16_t low = (int16_t)a < (int16_t)b ? a : b, high = (uint16_t)(a ^ b ^ low);
+    uint16_t result = ((int16_t)high < 0) == greatest ? low : high;
+    uint16_t widest = (uint16_t)lf_greater(a & 0x7FFFU, b & 0x7FFFU);
+    return lf_half_is_nan(type, widest) ? (uint16_t)lf_format_of(type).nan : result;
 }
 
 /* Inputs that the function does not take are ignored. A comparison gives 0 or 1. */

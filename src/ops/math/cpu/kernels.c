@@ -4,14 +4,15 @@
 #include "backend/cpu/intrinsics.h"
 #include "ops/math/job.h"
 
-enum { PAIRS = LF_VECTOR_BYTES / 4, GROUP = 2 * PAIRS };
+/* A group is two vectors of items, whose chains of dependent instructions overlap. */
+enum { GROUP = LF_VECTOR_BYTES, PAIRS = GROUP / 2 };
 
 typedef uint32_t loose_pair __attribute__((aligned(2)));
 
 /* The output is an input item for item, or is apart. */
-#define SIDE_BY_SIDE(width)                                                                        \
-    _Pragma(                                                                                       \
-        LF_STRING(clang loop vectorize(assume_safety) vectorize_width(width) interleave_count(1)))
+#define EACH_TURN_TAKES(count)                                                                     \
+    _Pragma(LF_STRING(clang loop vectorize(assume_safety) vectorize_width((count) / 2)             \
+                          interleave_count(2)))
 #pragma clang diagnostic ignored "-Wpass-failed" /* the sanitizers keep loops scalar */
 
 typedef struct operands {
@@ -21,7 +22,7 @@ typedef struct operands {
 } operands;
 
 LF_INLINE void apply_to_items(lf_function function, operands at) {
-    SIDE_BY_SIDE(GROUP)
+    EACH_TURN_TAKES(GROUP)
     for (uint64_t i = 0; i < at.groups * GROUP; i++) {
         uint16_t result =
             lf_half_apply(LF_MATH_TYPE, function, at.from[0][i], at.from[1][i], at.from[2][i]);
@@ -37,7 +38,7 @@ LF_INLINE uint32_t pair_at(operands at, int input, uint64_t i) {
 }
 
 LF_INLINE void apply_to_pairs(lf_function function, operands at) {
-    SIDE_BY_SIDE(PAIRS)
+    EACH_TURN_TAKES(PAIRS)
     for (uint64_t i = 0; i < at.groups * PAIRS; i++)
         ((loose_pair *)at.to)[i] = lf_pair_apply(LF_MATH_TYPE, function, pair_at(at, 0, i),
                                                  pair_at(at, 1, i), pair_at(at, 2, i));
@@ -45,14 +46,14 @@ LF_INLINE void apply_to_pairs(lf_function function, operands at) {
 
 LF_INLINE bool has_far_angles(operands at) {
     uint16_t most = 0;
-    SIDE_BY_SIDE(GROUP)
+    EACH_TURN_TAKES(GROUP)
     for (uint64_t i = 0; i < at.groups * GROUP; i++)
         most = LF_MAXIMUM(most, at.from[0][i] & 0x7FFF);
     return most >= LF_FAR_ANGLE >> 16;
 }
 
 LF_INLINE void apply_to_close_angles(bool cosine, operands at) {
-    SIDE_BY_SIDE(PAIRS)
+    EACH_TURN_TAKES(PAIRS)
     for (uint64_t i = 0; i < at.groups * PAIRS; i++) {
         lf_f32_pair x = lf_pair_to_f32(LF_BF16, pair_at(at, 0, i));
         ((loose_pair *)at.to)[i] = lf_f32_to_pair(LF_BF16, lf_near_sine(x.low, cosine, false),
@@ -71,29 +72,35 @@ LF_INLINE void apply_as(lf_function function, operands at) {
         apply_to_pairs(function, at);
 }
 
-[[gnu::noinline]] static void apply(lf_function function, const operands *at) {
+/* The operands come in registers, since a call may be for a few groups only. */
+[[gnu::noinline]] static void apply(lf_function function, void *to, const void *a, const void *b,
+                                    const void *c, uint32_t groups) {
+    operands at = {to, {a, b, c}, groups};
 #define CASE(name)                                                                                 \
-    case LF_FUNCTION_##name: apply_as(LF_FUNCTION_##name, *at); break;
+    case LF_FUNCTION_##name: apply_as(LF_FUNCTION_##name, at); break;
     switch (function) { LF_EACH_FUNCTION(CASE) }
 #undef CASE
 }
 
+/* The items after the last whole group are padded to one. */
+[[gnu::noinline]] static void apply_to_rest(const lf_math_job *job, char *to,
+                                            const void *const *from, size_t count) {
+    size_t rest = count % GROUP, done = count - rest;
+    uint16_t items[LF_MAP_MOST_INPUTS][GROUP] = {}, results[GROUP];
+    for (int32_t i = 0; i < job->inputs; i++)
+        __builtin_memcpy(items[i], (const uint16_t *)from[i] + done, rest * sizeof **items);
+    apply(job->function, results, items[0], items[1], items[2], 1);
+    size_t size = lf_function_compares(job->function) ? 1 : sizeof *results;
+    __builtin_memcpy(to + done * size, results, rest * size);
+}
+
 static void run(const void *argument, void *to, const void *const *from, int32_t count) {
     const lf_math_job *job = argument;
-    operands at = {to, .groups = (uint32_t)count / GROUP};
-    for (int32_t i = 0; i < LF_MAP_MOST_INPUTS; i++)
-        at.from[i] = from[i < job->inputs ? i : 0];
-    apply(job->function, &at);
-
-    size_t done = at.groups * GROUP, rest = (size_t)count - done;
-    if (rest == 0)
-        return;
-    uint16_t last[LF_MAP_MOST_INPUTS][GROUP] = {}, results[GROUP];
-    for (int32_t i = 0; i < job->inputs; i++)
-        __builtin_memcpy(last[i], at.from[i] + done, rest * sizeof **last);
-    apply(job->function, &(operands){results, {last[0], last[1], last[2]}, 1});
-    size_t size = lf_function_compares(job->function) ? 1 : sizeof *results;
-    __builtin_memcpy((char *)to + done * size, results, rest * size);
+    if (count % GROUP != 0)
+        apply_to_rest(job, to, from, (size_t)count);
+    /* An input that the function lacks stands for another, and is never read. */
+    apply(job->function, to, from[0], from[job->inputs / 2], from[job->inputs - 1],
+          (uint32_t)count / GROUP);
 }
 
 const lf_math_kernels LF_KERNEL_NAME(lf_math) = {run};
