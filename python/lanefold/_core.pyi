@@ -29,6 +29,7 @@ def reduce(
     alpha: float = 1,
     beta: float = 0,
     accumulator: _Type = None,
+    source: _Type = None,
 ) -> _Array: ...
 @overload
 def reduce(
@@ -46,6 +47,7 @@ def reduce(
     alpha: float = 1,
     beta: float = 0,
     accumulator: _Type = None,
+    source: _Type = None,
 ) -> tuple[_Array, _Array]: ...
 def scan(
     x: _Array,

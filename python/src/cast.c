@@ -33,12 +33,6 @@ static bool read_options(PyObject **values, lf_cast_options *options) {
            read_unsigned(values[FIRST_INDEX], "first_index", &options->first_index);
 }
 
-static bool read_input(PyObject **values, array *input) {
-    lf_type source = LF_TYPE_DEFAULT;
-    return read_type(values[SOURCE], "source", &source) &&
-           array_from(values[X], "x", READ, input) && (!source || array_as(input, source, "x"));
-}
-
 static bool make_output(PyObject **values, const array *input, array *output) {
     layout wanted = {.type_chosen = is_given(values[DTYPE])};
     if (!wanted.type_chosen && !is_given(values[OUT]))
@@ -56,7 +50,7 @@ PyObject *module_cast(PyObject *, PyObject *const *given, Py_ssize_t count, PyOb
     ARRAY(output);
     call running;
     if (!bind_arguments(&parameters, given, count, keywords, values) ||
-        !read_options(values, &options) || !read_input(values, &input) ||
+        !read_options(values, &options) || !array_from_codes(values[X], values[SOURCE], &input) ||
         !make_output(values, &input, &output) || !call_begin(&input, &output, &running) ||
         !call_end(&running, lf_cast(running.context, &input.tensor, &output.tensor, &options)))
         return nullptr;

@@ -1,10 +1,12 @@
 /* lanefold.reduce */
 #include "call.h"
 #include "names.h"
+#include "storage.h"
 
 const char reduce_doc[] =
     "reduce($module, x, op='sum', axes=None, keepdims=False, dtype=None, offsets=None, "
-    "nan='propagate', *, out=None, count=None, ddof=0, alpha=1, beta=0, accumulator=None)\n--\n\n"
+    "nan='propagate', *, out=None, count=None, ddof=0, alpha=1, beta=0, accumulator=None, "
+    "source=None)\n--\n\n"
     "Reduce x over axes or segments, and return the same kind of array.\n\n"
     "op           sum, prod, min, max, absmax, mean, norm1, norm2, var, std, argmin, argmax,\n"
     "             argabsmax, and, or, xor; or a pair such as ('mean', 'var'), for a tuple of\n"
@@ -18,7 +20,8 @@ const char reduce_doc[] =
     "count        reduce x[:count], with count on x's device\n"
     "ddof         var and std divide by the number of items less this\n"
     "alpha, beta  out = alpha * result + beta * out\n"
-    "accumulator  'f64' widens the arithmetic on narrower floats";
+    "accumulator  'f64' widens the arithmetic on narrower floats\n"
+    "source       the fp8 format whose codes a uint8 x holds";
 
 enum {
     X,
@@ -33,13 +36,14 @@ enum {
     DDOF,
     ALPHA,
     BETA,
-    ACCUMULATOR
+    ACCUMULATOR,
+    SOURCE
 };
 
 static signature parameters = {"reduce",
                                .positional = OUT,
                                {"x", "op", "axes", "keepdims", "dtype", "offsets", "nan", "out",
-                                "count", "ddof", "alpha", "beta", "accumulator"}};
+                                "count", "ddof", "alpha", "beta", "accumulator", "source"}};
 
 /* The arguments that are not arrays. */
 typedef struct request {
@@ -166,7 +170,7 @@ static PyObject *reduce_pair(const request *self, const array *input, layout *wa
 }
 
 PyObject *module_reduce(PyObject *, PyObject *const *given, Py_ssize_t count, PyObject *keywords) {
-    PyObject *values[ACCUMULATOR + 1] = {};
+    PyObject *values[SOURCE + 1] = {};
     int32_t axes[LF_MAX_RANK];
     request self = {.options = {sizeof self.options}, .scale = {1, 0}};
     bool has_options = count > AXES || keywords;
@@ -177,7 +181,7 @@ PyObject *module_reduce(PyObject *, PyObject *const *given, Py_ssize_t count, Py
     if (!bind_arguments(&parameters, given, count, keywords, values) ||
         !read_results(values[OP], values[OUT], &self) ||
         (has_options && !read_options(values, axes, &self)) ||
-        !array_from(values[X], "x", READ, &input) ||
+        !array_from_codes(values[X], values[SOURCE], &input) ||
         !array_beside(&input, values[OFFSETS], "offsets", &offsets, &self.options.offsets) ||
         !array_beside(&input, values[COUNT], "count", &item_count, &self.options.count) ||
         !plan_shape(&self, &input, &wanted))

@@ -123,6 +123,12 @@ bool array_as(array *self, lf_type type, const char *name) {
                  is_storage_format(type) ? " or hold its codes as u8" : "");
 }
 
+bool array_from_codes(PyObject *x, PyObject *source, array *self) {
+    lf_type type = LF_TYPE_DEFAULT;
+    return array_from(x, "x", READ, self) &&
+           (!is_given(source) || (read_type(source, "source", &type) && array_as(self, type, "x")));
+}
+
 void array_trim(array *self, int32_t rank, const int64_t *shape) {
     group unit = group_of(self->tensor.type);
     int32_t last = rank - 1;

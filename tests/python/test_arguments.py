@@ -105,6 +105,8 @@ WRONG_REDUCTIONS: list[tuple[dict[str, Any], type[Exception], str]] = [
 WRONG_SCANS: list[tuple[dict[str, Any], type[Exception], str]] = [
     ({"op": "mean"}, ValueError, "not mean"),
     ({"axis": None}, TypeError, "axis"),
+    ({"dtype": "e2m1"}, TypeError, "e2m1"),
+    ({"dtype": "e5m2", "initial": 1}, TypeError, "storage format"),
     ({"axis": -4}, ValueError, "axis -4"),
     ({"initial": "1"}, TypeError, "initial"),
     ({"x": LINE, "initial": 0.5}, TypeError, "whole number"),

@@ -99,11 +99,13 @@ def test_every_framework_holds_every_format(framework: Framework, type: str) -> 
 @pytest.mark.parametrize("type", FP8)
 def test_reduce_reads_fp8(framework: Framework, type: str) -> None:
     host = lf.cast(sample("f4", 7, 1500), type)
-    x = framework.put(host)
+    codes = framework.put(host.view("u1"))
     for op in ("sum", "absmax", "argmin"):
         expected = lf.reduce(host.astype("f4"), op, 1)
-        got = lf.reduce(x, op, 1, dtype=expected.dtype)
-        assert_same_bits(fetch(framework, got, x), expected)
+        assert_same_bits(lf.reduce(host, op, 1), expected)
+        assert_same_bits(fetch(framework, lf.reduce(codes, op, 1, source=type), codes), expected)
+        if type in framework.unpacked:
+            assert_same_bits(framework.get(lf.reduce(framework.put(host), op, 1)), expected)
 
 
 @pytest.mark.parametrize("type", SUB_BYTE)

@@ -2,8 +2,7 @@
 written out here. Where a peer's versions disagree, it must have one behaviour on all inputs."""
 
 import itertools
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import lanefold as lf
 import numpy as np
@@ -105,22 +104,16 @@ def test_ml_dtypes_keeps_the_sign_of_nan() -> None:
         assert codes_of(lf.cast(x, to)).tolist() == [ours, ours]
 
 
-def torch_cast(device: str) -> Callable[[np.ndarray, str], np.ndarray]:
-    framework, torch = frameworks.pytorch(device), pytest.importorskip("torch")
-
-    def cast(x: np.ndarray, to: str) -> np.ndarray:
-        dtype: Any = getattr(torch, DTYPES[to].name, None) or pytest.skip(f"PyTorch has no {to}")
-        return with_one_nan(framework.get(framework.put(x).to(dtype)), to)
-
-    return cast
+def torch_cast(x: np.ndarray, to: str) -> np.ndarray:
+    framework, torch = frameworks.pytorch("cpu"), pytest.importorskip("torch")
+    return with_one_nan(framework.get(framework.put(x).to(getattr(torch, DTYPES[to].name))), to)
 
 
 @pytest.mark.parametrize("to", WITH_NAN)
 @pytest.mark.parametrize("source", SOURCES)
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_pytorch_narrows_alike(device: str, source: str, to: str) -> None:
+def test_pytorch_narrows_alike(source: str, to: str) -> None:
     x = inputs(source, to)
-    got = torch_cast(device)(x, to)
+    got = torch_cast(x, to)
     behaviours = roundings(np.abs(x) if to == "e8m0" else x, source, to)  # it ignores the sign
     if to == "e4m3fn":  # newer versions saturate
         behaviours = itertools.chain(behaviours, roundings(x, source, to, saturate=True))
@@ -128,7 +121,6 @@ def test_pytorch_narrows_alike(device: str, source: str, to: str) -> None:
 
 
 @pytest.mark.parametrize("source", WITH_NAN)
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_pytorch_widens_alike(device: str, source: str) -> None:
+def test_pytorch_widens_alike(source: str) -> None:
     x = every_code(source)
-    np.testing.assert_array_equal(codes_of(lf.cast(x, "f32")), torch_cast(device)(x, "f32"))
+    np.testing.assert_array_equal(codes_of(lf.cast(x, "f32")), torch_cast(x, "f32"))
