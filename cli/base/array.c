@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static const int64_t MOST_ITEMS = 1LL << 56; /* the library's limit */
 
@@ -24,7 +25,22 @@ size_t array_items(const array *self) {
     return items;
 }
 
-size_t array_bytes(const array *self) { return array_items(self) * lf_type_size(self->type); }
+size_t bytes_of(lf_type type, size_t items) { return howmany(items * lf_type_bits(type), 8); }
+
+size_t array_bytes(const array *self) { return bytes_of(self->type, array_items(self)); }
+
+array array_like(const array *self, lf_type type) {
+    array result = *self;
+    result.type = type;
+    result.column_major = false;
+    result.data = nullptr;
+    return result;
+}
+
+bool array_same_shape(const array *self, const array *other) {
+    return self->rank == other->rank &&
+           memcmp(self->shape, other->shape, (size_t)self->rank * sizeof *self->shape) == 0;
+}
 
 shape_text array_shape_text(const array *self) {
     shape_text result = {"("};

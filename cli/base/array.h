@@ -21,6 +21,12 @@ bool array_shape_is_valid(const array *self);
 
 size_t array_items(const array *self);
 size_t array_bytes(const array *self);
+size_t bytes_of(lf_type type, size_t items); /* packed items may leave part of the last unused */
+
+/* The same shape, row-major and without data. */
+array array_like(const array *self, lf_type type);
+
+bool array_same_shape(const array *self, const array *other);
 
 /* "(3, 4)", as Python writes a tuple. */
 shape_text array_shape_text(const array *self);

@@ -15,31 +15,52 @@
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "items and files are little-endian");
 
+/* A packed item lies in the byte of its first bit, and maybe in the next. */
+typedef struct bit_place {
+    int64_t byte;
+    unsigned shift, mask;
+} bit_place;
+
+static bit_place place_of(lf_type type, int64_t index) {
+    int64_t bit = index * (int64_t)width_of(type);
+    return (bit_place){bit >> 3, bit & 7, (unsigned)lf_code_mask(type) << (bit & 7)};
+}
+
+static uint64_t packed_item_at(const uint8_t *bytes, bit_place at) {
+    unsigned next = at.mask >> 8 ? bytes[at.byte + 1] : 0;
+    return ((bytes[at.byte] | next << 8) & at.mask) >> at.shift;
+}
+
+static void set_packed_item(uint8_t *bytes, bit_place at, uint64_t bits) {
+    bits <<= at.shift;
+    for (uint8_t *byte = bytes + at.byte; at.mask; byte++, at.mask >>= 8, bits >>= 8)
+        *byte = (uint8_t)((*byte & ~at.mask) | (bits & at.mask));
+}
+
 uint64_t item_at(lf_type type, const void *items, int64_t index) {
     switch (width_of(type)) {
-    case 8: return ((const uint8_t *)items)[index];
     case 16: return ((const uint16_t *)items)[index];
     case 32: return ((const uint32_t *)items)[index];
-    default: return ((const uint64_t *)items)[index];
+    case 64: return ((const uint64_t *)items)[index];
+    default:
+        return is_packed(type) ? packed_item_at(items, place_of(type, index))
+                               : ((const uint8_t *)items)[index];
     }
 }
 
 void set_item(lf_type type, void *items, int64_t index, uint64_t bits) {
+    if (is_packed(type))
+        return set_packed_item(items, place_of(type, index), bits);
     switch (width_of(type)) {
-    case 8: ((uint8_t *)items)[index] = (uint8_t)bits; break;
     case 16: ((uint16_t *)items)[index] = (uint16_t)bits; break;
     case 32: ((uint32_t *)items)[index] = (uint32_t)bits; break;
-    default: ((uint64_t *)items)[index] = bits;
+    case 64: ((uint64_t *)items)[index] = bits; break;
+    default: ((uint8_t *)items)[index] = (uint8_t)bits;
     }
 }
 
 double item_to_double(lf_type type, uint64_t bits) {
-    switch (type) {
-    case LF_F16: return lf_f16_to_f32((uint16_t)bits);
-    case LF_BF16: return lf_bf16_to_f32((uint16_t)bits);
-    case LF_F32: return lf_f32_from_bits((uint32_t)bits);
-    default: return lf_f64_from_bits(bits);
-    }
+    return type == LF_F64 ? lf_f64_from_bits(bits) : lf_decode(type, (uint32_t)bits);
 }
 
 uint64_t item_from_double(lf_type type, double value) {
@@ -47,7 +68,8 @@ uint64_t item_from_double(lf_type type, double value) {
     case LF_F16: return lf_f64_to_f16(value);
     case LF_BF16: return lf_f64_to_bf16(value);
     case LF_F32: return lf_f32_bits((float)value);
-    default: return lf_f64_bits(value);
+    case LF_F64: return lf_f64_bits(value);
+    default: return lf_convert_f64(type, value, (lf_rule){});
     }
 }
 
@@ -96,13 +118,13 @@ static item_text float_to_text(lf_type type, double value) {
 
 item_text item_to_text(lf_type type, uint64_t bits) {
     if (is_float(type))
-        return float_to_text(type, item_to_double(type, bits));
+        return float_to_text(is_storage_format(type) ? LF_F32 : type, item_to_double(type, bits));
     item_text result;
-    size_t spare = 64 - width_of(type);
+    bits = lf_decode_integer(type, bits);
     if (type == LF_BOOL)
         snprintf(result.text, sizeof result.text, "%s", bits ? "true" : "false");
     else if (kind_of(type) == KIND_SIGNED)
-        snprintf(result.text, sizeof result.text, "%" PRId64, (int64_t)(bits << spare) >> spare);
+        snprintf(result.text, sizeof result.text, "%" PRId64, (int64_t)bits);
     else
         snprintf(result.text, sizeof result.text, "%" PRIu64, bits);
     return result;
@@ -129,7 +151,7 @@ bool item_from_text(lf_type type, const char *text, uint64_t *bits) {
     errno = 0;
     if (is_float(type)) {
         *bits = read_float(type, text, &end);
-        fits = !isinf(item_to_double(type, *bits)) || strcasestr(text, "inf");
+        fits = isfinite(item_to_double(type, *bits)) || strpbrk(text, "nN"); /* inf or nan */
     } else {
         fits = read_integer(type, text, &end, bits);
         if (end > text && *end == '.') /* "5.0" is whole */

@@ -13,7 +13,7 @@ int64_t items_of(const lf_tensor *tensor) {
     return items;
 }
 
-static size_t bytes_of(const lf_tensor *tensor) {
+static size_t tensor_bytes(const lf_tensor *tensor) {
     return (size_t)items_of(tensor) * lf_type_size(tensor->type);
 }
 
@@ -34,13 +34,13 @@ lf_tensor *view_of(const lf_tensor *tensor, int64_t start, dimensions shape,
 }
 
 void store(const lf_tensor *tensor, const void *items) {
-    succeed(lf_copy(context, tensor->data, items, bytes_of(tensor)));
+    succeed(lf_copy(context, tensor->data, items, tensor_bytes(tensor)));
     succeed(lf_synchronize(context));
 }
 
 void *fetch(const lf_tensor *tensor) {
-    void *items = host_memory(bytes_of(tensor));
-    succeed(lf_copy(context, items, tensor->data, bytes_of(tensor)));
+    void *items = host_memory(tensor_bytes(tensor));
+    succeed(lf_copy(context, items, tensor->data, tensor_bytes(tensor)));
     succeed(lf_synchronize(context));
     return items;
 }
@@ -48,7 +48,7 @@ void *fetch(const lf_tensor *tensor) {
 lf_tensor *tensor_of(lf_type type, dimensions shape, const void *items) {
     lf_tensor *tensor =
         view_of(&(lf_tensor){.device = tested->device, .type = type}, 0, shape, nullptr);
-    tensor->data = device_memory(bytes_of(tensor));
+    tensor->data = device_memory(tensor_bytes(tensor));
     if (items)
         store(tensor, items);
     return tensor;
@@ -68,7 +68,7 @@ lf_tensor *vector_of(lf_type type, number_list numbers) {
 /* Doubles the filled part on the device, so that a large tensor needs no host copy. */
 static lf_tensor *repeated(lf_type type, dimensions shape, uint64_t bits) {
     lf_tensor *tensor = tensor_of(type, shape, nullptr);
-    size_t bytes = bytes_of(tensor);
+    size_t bytes = tensor_bytes(tensor);
     uint64_t seeds[512];
     for (int64_t i = 0; i < (int64_t)(sizeof seeds / lf_type_size(type)); i++)
         set_item(type, seeds, i, bits);
@@ -90,7 +90,7 @@ lf_tensor *blank(lf_type type, dimensions shape) {
 
 bool is_blank(const lf_tensor *tensor) {
     const unsigned char *bytes = fetch(tensor);
-    for (size_t i = 0, count = bytes_of(tensor); i < count; i++)
+    for (size_t i = 0, count = tensor_bytes(tensor); i < count; i++)
         if (bytes[i] != BLANK_BYTE)
             return false;
     return true;
@@ -98,7 +98,7 @@ bool is_blank(const lf_tensor *tensor) {
 
 lf_tensor *fractions(lf_type type, dimensions shape, uint64_t seed) {
     lf_tensor *tensor = tensor_of(type, shape, nullptr);
-    void *items = host_memory(bytes_of(tensor));
+    void *items = host_memory(tensor_bytes(tensor));
     fill_items(&(generator){seed}, DATA_ORDINARY, 1, type, items, items_of(tensor));
     store(tensor, items);
     return tensor;
@@ -122,7 +122,7 @@ void expect_error_at(lf_status actual, lf_status status, const char *words, cons
 
 void expect_items_at(const lf_tensor *tensor, const void *items, const char *file, int line) {
     void *actual = fetch(tensor);
-    if (memcmp(actual, items, bytes_of(tensor)) == 0)
+    if (memcmp(actual, items, tensor_bytes(tensor)) == 0)
         return free_newest_host_memory();
     int64_t i = 0;
     while (item_at(tensor->type, actual, i) == item_at(tensor->type, items, i))

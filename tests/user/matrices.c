@@ -121,7 +121,7 @@ static void floats_round_alike_on_every_run_and_device(void **) {
     assert_float_equal(total[0][0] + total[0][1] + total[0][2], 1, 0.01);
     assert_float_equal(products[count - 1][0][1], total[0][1], 0.001);
 
-    lf_tensor *items = bytes_of(input, count, sizeof total),
+    lf_tensor *items = as_bytes(input, count, sizeof total),
               *output = blank_bytes(count, sizeof total);
     for (int run = 0; run < (on_emulator() || on_cpu() ? 1 : 10); run++) {
         succeed(lf_reduce_custom(context, &matrix3_f32, items->data, output->data, count,

@@ -16,7 +16,7 @@ static span *host_spans(int64_t count, bool from_start) {
 }
 
 static lf_tensor *unit_spans(int64_t count) {
-    return bytes_of(host_spans(count, false), count, sizeof(span));
+    return as_bytes(host_spans(count, false), count, sizeof(span));
 }
 
 static lf_status reduce(const void *input, void *output, int64_t count) {

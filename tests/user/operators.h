@@ -15,7 +15,7 @@ static inline bool tests_operators(const backend *target) {
     return target == threaded || target->options.threads == 0;
 }
 
-static inline lf_tensor *bytes_of(const void *items, int64_t count, size_t size) {
+static inline lf_tensor *as_bytes(const void *items, int64_t count, size_t size) {
     return tensor_of(LF_U8, SHAPE(count * (int64_t)size), items);
 }
 
