@@ -18,6 +18,11 @@ static const struct {
      "sum, max, mean, argmax and more, over axes or segments"},
     {"scan", scan_command, profile_scan_command,
      "running sum, max and more, along an axis or by segments"},
+    {"cast", cast_command, profile_cast_command, "convert to another type, from f64 down to fp4"},
+    {"math", math_command, profile_math_command, "correctly rounded functions of f16 and bf16"},
+    {"quantize", quantize_command, profile_quantize_command,
+     "turn floats into narrow values and scales, such as MXFP4"},
+    {"dequantize", dequantize_command, profile_dequantize_command, "turn those back into floats"},
     {"check", check_command, nullptr, "verify every operation on a device"},
 };
 
@@ -29,14 +34,15 @@ static void print_help(FILE *stream, bool profile) {
     fputs(profile ? "Usage: lanefold profile COMMAND -D LENGTHS [OPTION]...\n\n"
                     "Verifies and times one operation on generated data.\n"
                   : "Usage: lanefold COMMAND [ARGUMENT]...\n\n"
-                    "Reduces and scans .npy, safetensors and raw files, on a CPU or GPU.\n",
+                    "Reduces, scans, converts and quantises .npy, safetensors and raw files, on a "
+                    "CPU or GPU.\n",
           stream);
     fputs("\nCommands:\n", stream);
     for (size_t i = 0; i < LENGTH(commands); i++)
         if (!profile || commands[i].profile)
-            fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+            fprintf(stream, "  %-11s %s\n", commands[i].name, commands[i].summary);
     if (!profile)
-        fputs("  profile   verify and time an operation on generated data\n", stream);
+        fputs("  profile     verify and time an operation on generated data\n", stream);
     fprintf(stream,
             "\nlanefold %sCOMMAND --help gives its options, and lanefold --version the version.\n"
             "The exit status is 0 for success, 1 for failure and 2 for wrong usage.\n",

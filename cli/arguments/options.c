@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/fail.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +76,8 @@ static size_t index_of(const command_line *line, int code) {
         fail_usage("%s needs a value", argument);
     if (optopt >= FIRST_LONG_CODE)
         fail_usage("--%s takes no value", line->options[index_of(line, optopt)].name);
+    if (isdigit((unsigned char)optopt) || optopt == '.')
+        fail_usage("a negative number reads as an option; put it last, after --");
     char letter[] = {'-', (char)optopt, '\0'};
     fail_usage("%s is not an option of %s; see lanefold %s --help", optopt ? letter : argument,
                line->name, line->name);
@@ -92,7 +95,7 @@ char **parse_command_line(command_line *line, int argc, char **argv) {
         char name[32] = {'-', entry->letter};
         if (code >= FIRST_LONG_CODE)
             snprintf(name, sizeof name, "--%s", entry->name);
-        if (seen[index] && entry->value)
+        if (seen[index] && entry->value && !entry->repeats)
             fail_usage("%s is given twice", name);
         seen[index] = true;
         entry->read(name, optarg, entry->target);

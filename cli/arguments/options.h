@@ -13,6 +13,7 @@ typedef struct flag {
     flag_reader *read;
     void *target;
     const char *help;
+    bool repeats; /* it may be given several times */
 } flag;
 
 enum { MOST_OPTIONS = 32 };

@@ -75,6 +75,11 @@ void read_real(const char *name, const char *text, void *target) {
     *(double *)target = item_to_double(LF_F64, bits);
 }
 
+void read_unsigned(const char *name, const char *text, void *target) {
+    if (strchr(text, '.') || !item_from_text(LF_U64, text, target))
+        fail_usage("%s: \"%s\" is not a whole number from 0 to 2^64 - 1", name, text);
+}
+
 void read_type(const char *name, const char *text, void *target) {
     check_value(name, lf_type_parse(text, target));
 }

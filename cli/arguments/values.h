@@ -32,6 +32,7 @@ flag_reader set_true;        /* bool */
 flag_reader read_switch;     /* bool, from 0 or 1 */
 flag_reader read_text;       /* const char * */
 flag_reader read_real;       /* double, finite */
+flag_reader read_unsigned;   /* uint64_t */
 flag_reader read_type;       /* lf_type */
 flag_reader read_axis;       /* int32_t */
 flag_reader read_axes;       /* axis_list */

@@ -2,22 +2,19 @@
 
 #include "base/common.h"
 #include "base/fail.h"
-#include "base/memory.h"
+#include "base/threads.h"
 
-#include <lanefold/device.h>
+#include <lanefold/cast.h>
 
-#include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { GRAIN = 2 << 20 }; /* a huge page, so that two threads seldom wait for the same fault */
 
-typedef struct share {
+typedef struct copy {
     char *to;
     const char *from;
-    size_t bytes, swap_size;
-    pthread_t thread;
-} share;
+    size_t bytes, swap_size, threads;
+} copy;
 
 /* With a constant size, this becomes vector shuffles. */
 [[gnu::always_inline]] static inline void copy_swapped(char *restrict to, const char *restrict from,
@@ -30,32 +27,30 @@ typedef struct share {
     }
 }
 
-static void *copy_share(void *user) {
-    const share *self = user;
+static void copy_share(size_t index, void *user) {
+    const copy *self = user;
+    size_t grains = howmany(self->bytes, GRAIN), start = grains * index / self->threads * GRAIN;
+    size_t bytes = MIN(grains * (index + 1) / self->threads * GRAIN, self->bytes) - start;
     switch (self->swap_size) {
-    case 2: copy_swapped(self->to, self->from, self->bytes, 2); break;
-    case 4: copy_swapped(self->to, self->from, self->bytes, 4); break;
-    case 8: copy_swapped(self->to, self->from, self->bytes, 8); break;
-    default: memcpy(self->to, self->from, self->bytes);
+    case 2: copy_swapped(self->to + start, self->from + start, bytes, 2); break;
+    case 4: copy_swapped(self->to + start, self->from + start, bytes, 4); break;
+    case 8: copy_swapped(self->to + start, self->from + start, bytes, 8); break;
+    default: memcpy(self->to + start, self->from + start, bytes);
     }
-    return nullptr;
 }
 
 void copy_on_threads(void *to, const void *from, size_t bytes, size_t swap_size) {
-    lf_device_info cpu = {.size = sizeof cpu};
-    check(lf_device_describe((lf_device){LF_DEVICE_CPU, 0}, &cpu));
-    size_t grains = MAX(howmany(bytes, GRAIN), 1), threads = MIN(grains, (size_t)cpu.units);
-    share *shares = allocated(calloc(threads, sizeof *shares));
-    for (size_t i = 0; i < threads; i++) {
-        size_t start = grains * i / threads * GRAIN;
-        size_t end = MIN(grains * (i + 1) / threads * GRAIN, bytes);
-        shares[i] = (share){(char *)to + start, (const char *)from + start, end - start, swap_size};
-        int error = i ? pthread_create(&shares[i].thread, nullptr, copy_share, &shares[i]) : 0;
-        if (error)
-            fail("cannot start a thread: %s", strerror(error));
-    }
-    copy_share(shares);
-    for (size_t i = 1; i < threads; i++)
-        pthread_join(shares[i].thread, nullptr);
-    free(shares);
+    size_t grains = MAX(howmany(bytes, GRAIN), 1), most = thread_count();
+    copy self = {to, from, bytes, swap_size, MIN(grains, most)};
+    run_on_threads(self.threads, copy_share, &self);
+}
+
+void cast_on_host(const array *to, const array *from, int32_t threads) {
+    lf_device cpu = {LF_DEVICE_CPU, 0};
+    lf_tensor input = array_view(from, cpu), output = array_view(to, cpu);
+    lf_context_options options = {.size = sizeof options, .threads = threads};
+    lf_context *context;
+    check(lf_context_create(cpu, &options, &context));
+    check(lf_cast(context, &input, &output, nullptr));
+    lf_context_destroy(context);
 }

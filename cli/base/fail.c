@@ -10,14 +10,30 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *_Atomic unfinished_path;
+static const char *_Atomic unfinished_paths[2];
 
-void remove_on_failure(const char *path) { unfinished_path = path; }
+void remove_on_failure(const char *path) {
+    unfinished_paths[unfinished_paths[0] != nullptr] = path;
+}
+
+void keep_on_failure(const char *path) { unfinished_paths[unfinished_paths[0] != path] = nullptr; }
+
+static _Atomic int status_columns;
+
+void show_status(const char *line) {
+    flockfile(stderr);
+    if (*line || status_columns > 0)
+        fprintf(stderr, "\r%-*s%s", (int)status_columns, line, *line ? "" : "\r");
+    status_columns = (int)strlen(line);
+    funlockfile(stderr);
+}
 
 static void remove_unfinished(void) {
-    const char *path = unfinished_path;
-    if (path)
-        unlink(path);
+    for (size_t i = 0; i < LENGTH(unfinished_paths); i++) {
+        const char *path = unfinished_paths[i];
+        if (path)
+            unlink(path);
+    }
 }
 
 [[noreturn]] static void leave(int status) {
@@ -29,6 +45,7 @@ __attribute__((format(printf, 1, 0))) static void say(const char *format, va_lis
     char message[8192];
     vsnprintf(message, sizeof message, format, values);
     fflush(stdout);
+    show_status("");
     fputs("lanefold: ", stderr);
     print_escaped(stderr, message);
     fputc('\n', stderr);
@@ -43,6 +60,7 @@ void warn(const char *format, ...) {
 }
 
 void fail(const char *format, ...) {
+    flockfile(stderr); /* for good: where several threads fail, the first speaks */
     va_list values;
     va_start(values, format);
     say(format, values);

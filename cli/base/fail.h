@@ -9,6 +9,9 @@ enum { EXIT_USAGE = 2 };
 
 PRINTF_LIKE(1) void warn(const char *format, ...);
 
+/* Replaces the last line of a terminal with this ASCII. An empty one, or a message, erases it. */
+void show_status(const char *line);
+
 /* These exit with status 1 and 2, and leave no unfinished file. */
 [[noreturn]] PRINTF_LIKE(1) void fail(const char *format, ...);
 [[noreturn]] PRINTF_LIKE(1) void fail_usage(const char *format, ...);
@@ -19,8 +22,9 @@ void check(lf_status status);
 /* The library's message, or null for LF_OK. */
 const char *problem_from(lf_status status);
 
-/* Names the file to remove if the program fails or a signal ends it. Null names none. */
+/* Names a file to remove if the program fails or a signal ends it: two at most, at one time. */
 void remove_on_failure(const char *path);
+void keep_on_failure(const char *path); /* the same pointer */
 
 /* Call once, before any file is opened. */
 void catch_signals(void);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <stdarg.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -25,6 +26,16 @@ int print_escaped(FILE *stream, const char *text) {
         text += width < 0 ? 1 : bytes;
     }
     return columns;
+}
+
+char *new_text(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    char *text;
+    if (vasprintf(&text, format, values) < 0)
+        fail("out of memory");
+    va_end(values);
+    return text;
 }
 
 bool has_suffix(const char *text, const char *suffix) {

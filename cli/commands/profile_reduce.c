@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "commands/reduce.h"
 #include "profile/profile.h"
+#include "run/offsets.h"
 
 #include <ctype.h>
 
@@ -68,7 +69,9 @@ int profile_reduce_command(int argc, char **argv) {
         {},
     };
     add_options(&line, options);
-    profile_settings settings = read_profile_settings(&line, argc, argv);
+    profile_settings settings = {};
+    add_offsets_option(&line, &settings.offsets);
+    read_profile_settings(&line, argc, argv, &settings);
     if (with_index)
         add_index(&self);
     self.base.reads_results = self.scale.beta != 0;

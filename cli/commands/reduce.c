@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "commands/commands.h"
 #include "run/apply.h"
+#include "run/offsets.h"
 
 #include <string.h>
 
@@ -68,7 +69,7 @@ reduction default_reduction(void) {
 
 void read_reduction_operators(const char *name, const char *text, void *target) {
     word_list list = split_list(name, text, ",");
-    if (list.count < 1 || list.count > MOST_RESULTS)
+    if (list.count < 1 || list.count > 2)
         fail_usage("%s takes one operator or a pair, but \"%s\" has %d", name, text, list.count);
     for (int i = 0; i < list.count; i++) {
         lf_operator op;
@@ -126,13 +127,14 @@ int reduce_command(int argc, char **argv) {
         .most_operands = 1,
     };
     add_reduce_options(&line, &self);
-    add_file_options(&line, &files);
+    add_offsets_option(&line, &files.offsets);
+    add_file_options(&line, &files, true);
     files.input = *parse_command_line(&line, argc, argv);
 
     reduction for_any_input = default_reduction();
     for (int i = 0; i < self.base.result_count; i++)
         set_reduction_operator(&for_any_input, i, self.ops[i]);
     for_any_input.ddof = self.ddof;
-    rehearse(&for_any_input.base);
+    rehearse(&for_any_input.base, LF_I32);
     return apply_to_file(&self.base, &files);
 }

@@ -8,7 +8,7 @@
 
 typedef struct reduction {
     operation base;
-    lf_operator ops[MOST_RESULTS];
+    lf_operator ops[2];
     axis_list axes;
     bool keep_axes;
     lf_nan_policy nan;

@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "profile/profile.h"
 #include "run/apply.h"
+#include "run/offsets.h"
 
 #include <lanefold/scan.h>
 
@@ -23,9 +24,7 @@ typedef struct scanning {
 static const char *describe(const operation *base, operands *arrays) {
     const scanning *self = (const scanning *)base;
     array *result = arrays->results;
-    *result = arrays->input;
-    result->column_major = false;
-    result->data = nullptr;
+    *result = array_like(&arrays->input, LF_TYPE_DEFAULT);
     if (lf_result_type(self->op, arrays->input.type, &result->type) != LF_OK)
         return lf_last_error();
     if (self->result_type)
@@ -64,7 +63,7 @@ static void read_operator(const char *name, const char *text, void *target) {
     check_value(name, lf_operator_parse(text, &self->op));
     self->base.labels[0] = lf_operator_name(self->op);
     scanning for_any_input = make_scan(self->op);
-    rehearse(&for_any_input.base);
+    rehearse(&for_any_input.base, LF_I32);
 }
 
 static void read_numbered_operator(const char *name, const char *text, void *target) {
@@ -115,7 +114,8 @@ int scan_command(int argc, char **argv) {
     };
     add_options(&line, options);
     add_direction_options(&line, &self);
-    add_file_options(&line, &files);
+    add_offsets_option(&line, &files.offsets);
+    add_file_options(&line, &files, true);
     files.input = *parse_command_line(&line, argc, argv);
     return apply_to_file(&self.base, &files);
 }
@@ -136,7 +136,9 @@ int profile_scan_command(int argc, char **argv) {
     };
     add_options(&line, options);
     add_direction_options(&line, &self);
-    profile_settings settings = read_profile_settings(&line, argc, argv);
+    profile_settings settings = {};
+    add_offsets_option(&line, &settings.offsets);
+    read_profile_settings(&line, argc, argv, &settings);
     settings.for_product = self.op == LF_PROD;
     return profile(&self.base, &settings);
 }

@@ -1,7 +1,6 @@
 #include "files/input.h"
 
 #include "base/common.h"
-#include "base/copy.h"
 #include "base/fail.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -33,8 +32,8 @@ static void map(input_file *file) {
     if (strcmp(file->path, "-") == 0)
         fail("standard input cannot be mapped; save the data to a file first");
     /* Without O_NONBLOCK, opening a pipe waits for a writer. */
-    int descriptor = open(file->path, O_RDONLY | O_NONBLOCK);
-    if (descriptor < 0 || fstat(descriptor, &file->status) != 0)
+    file->descriptor = open(file->path, O_RDONLY | O_NONBLOCK);
+    if (file->descriptor < 0 || fstat(file->descriptor, &file->status) != 0)
         fail("cannot open %s: %s", file->path, strerror(errno));
     mode_t mode = file->status.st_mode;
     if (S_ISDIR(mode))
@@ -43,10 +42,9 @@ static void map(input_file *file) {
         fail("%s is a %s, which cannot be mapped; save the data to a file first", file->path,
              S_ISFIFO(mode) ? "pipe" : "device");
     file->size = (size_t)file->status.st_size;
-    file->bytes = mmap(nullptr, MAX(file->size, 1), PROT_READ, MAP_PRIVATE, descriptor, 0);
+    file->bytes = mmap(nullptr, MAX(file->size, 1), PROT_READ, MAP_PRIVATE, file->descriptor, 0);
     if (file->bytes == MAP_FAILED)
         fail("cannot map %s: %s", file->path, strerror(errno));
-    close(descriptor);
     /* Where the file system allows it, the kernel then reads and maps a huge page at a time. */
     madvise(file->bytes, file->size, MADV_HUGEPAGE);
 }
@@ -89,39 +87,59 @@ static void read_contents(input_file *file, const raw_format *raw) {
         raw_read(file, raw);
 }
 
+stored_tensor *input_find(const input_file *file, const char *name) {
+    json_t *place = file->listed ? json_object_get(file->places, name) : nullptr;
+    return place ? file->tensors + json_integer_value(place) : nullptr;
+}
+
 static void pick(input_file *file, const char *name) {
     if (!file->listed)
         fail("%s has no named tensors, so \":%s\" picks nothing", file->path, name);
-    for (size_t i = 0; i < file->count; i++)
-        if (strcmp(file->tensors[i].name, name) == 0) {
-            file->tensors[0] = file->tensors[i];
-            file->left_out = file->count - 1;
-            file->count = 1;
-            file->listed = false;
-            return;
-        }
-    fail("%s has no tensor named \"%s\"; lanefold info lists a file's tensors", file->path, name);
+    const stored_tensor *tensor = input_find(file, name);
+    if (!tensor)
+        fail("%s has no tensor named \"%s\"; lanefold info lists a file's tensors", file->path,
+             name);
+    file->tensors[0] = *tensor;
+    file->left_out = file->count - 1;
+    file->count = 1;
+    file->listed = false;
 }
 
-input_file input_open(const char *argument, const raw_format *raw) {
+input_file input_open_whole(const char *argument, const raw_format *raw, const char **name) {
     input_file file = {.path = allocated(strdup(argument))};
-    const char *name = split_name(file.path);
+    *name = split_name(file.path);
     map(&file);
     read_contents(&file, raw ? raw : &(raw_format){});
     if (!file.tensors)
         fail("%s is neither .npy nor safetensors%s", file.path,
              raw ? "; if it holds raw binary items, give --dtype and --shape" : "");
+    return file;
+}
+
+input_file input_open(const char *argument, const raw_format *raw) {
+    const char *name;
+    input_file file = input_open_whole(argument, raw, &name);
     if (name)
         pick(&file, name);
-    if (raw)
+    if (raw && !raw->advisory)
         raw_check_agreement(&file, raw);
     return file;
 }
 
+void fail_tensor(const input_file *file, const char *name, const char *problem) {
+    fail("%s%s%s: %s", file->path, name ? ":" : "", name ? name : "", problem);
+}
+
 void input_close(input_file *file) {
-    if (file->bytes)
-        munmap(file->bytes, MAX(file->size, 1));
+    if (!file->bytes)
+        return;
+    for (size_t i = 0; i < file->count; i++)
+        if (file->tensors[i].copied)
+            array_free(&file->tensors[i].items);
+    munmap(file->bytes, MAX(file->size, 1));
+    close(file->descriptor);
     json_decref(file->header);
+    json_decref(file->places);
     free(file->tensors);
     free(file->path);
 }
@@ -136,20 +154,4 @@ void input_require_size(const input_file *file, size_t offset, size_t bytes, con
     if (bytes > left)
         fail("%s is truncated: %s needs %zu bytes, but only %zu are there", file->path, part, bytes,
              left);
-}
-
-array input_load(const stored_tensor *tensor) {
-    array loaded = tensor->items;
-    const char *from = loaded.data;
-    size_t size = lf_type_size(loaded.type);
-    if (size <= 1 || (!tensor->big_endian && (uintptr_t)from % size == 0))
-        return loaded;
-    array_allocate(&loaded);
-    copy_on_threads(loaded.data, from, array_bytes(&loaded), tensor->big_endian ? size : 1);
-    return loaded;
-}
-
-void input_unload(const stored_tensor *tensor, array *loaded) {
-    if (loaded->data != tensor->items.data)
-        array_free(loaded);
 }

@@ -74,13 +74,19 @@ static void parse_shape(parser *self, array *items) {
              array_shape_text(items).text);
 }
 
+/* NumPy saves the types of ml_dtypes as untyped bytes, but for e5m2, which it calls a float. */
+static bool is_untyped(const char *code) { return *code == 'V' || strcmp(code, "f1") == 0; }
+
 static lf_type type_from_code(const char *code, lf_type opaque_type) {
     char *end;
     unsigned long size = *code ? strtoul(code + 1, &end, 10) : 0;
     if (size == 0 || size > sizeof(uint64_t) || *end)
         return LF_TYPE_DEFAULT;
-    if (*code == 'V' && size == lf_type_size(opaque_type))
-        return opaque_type;
+    if (is_untyped(code))
+        return opaque_type && size == lf_type_size(padded(opaque_type)) &&
+                       (*code == 'V' || opaque_type == LF_E5M2)
+                   ? padded(opaque_type)
+                   : LF_TYPE_DEFAULT;
     const char *letter = memchr(KIND_LETTERS, *code, sizeof KIND_LETTERS);
     if (!letter)
         return LF_TYPE_DEFAULT;
@@ -89,6 +95,13 @@ static lf_type type_from_code(const char *code, lf_type opaque_type) {
 }
 
 static const char *explain_code(const char *code) {
+    if (strcmp(code, "V1") == 0)
+        return "untyped bytes, as NumPy saves the types of ml_dtypes; pass --dtype with one of "
+               "e4m3fn, e4m3fnuz, e5m2, e5m2fnuz, e8m0, e2m3, e3m2, e2m1, i4 and u4";
+    if (strcmp(code, "V2") == 0)
+        return "untyped bytes, two an item; if they are bfloat16, pass --dtype bf16";
+    if (strcmp(code, "f1") == 0)
+        return "untyped bytes, as NumPy saves the float8_e5m2 of ml_dtypes; pass --dtype e5m2";
     switch (*code) {
     case 'c': return "complex numbers, which Lanefold does not take";
     case 'O': return "pickled Python objects, which Lanefold does not take";
@@ -96,7 +109,7 @@ static const char *explain_code(const char *code) {
     case 'U': return "text, which Lanefold does not take";
     case 'M':
     case 'm': return "dates or durations, which Lanefold does not take";
-    case 'V': return "opaque items; if they are bfloat16, give --dtype bf16";
+    case 'V': return "untyped bytes; pass --dtype with a type of that size";
     default: return "a type that Lanefold does not take";
     }
 }
@@ -108,6 +121,9 @@ static void parse_type(parser *self, lf_type opaque_type, stored_tensor *tensor)
     const char *code = descr + (*descr && strchr("<>|=", *descr));
     tensor->big_endian = *descr == '>';
     tensor->items.type = type_from_code(code, opaque_type);
+    if (!tensor->items.type && opaque_type && is_untyped(code))
+        fail("%s holds '%.20s', which --dtype %s does not fit: %s", self->path, descr,
+             lf_type_name(opaque_type), explain_code(code));
     if (!tensor->items.type)
         fail("%s holds '%.20s': %s", self->path, descr, explain_code(code));
 }
@@ -162,20 +178,24 @@ void npy_read(input_file *file, lf_type opaque_type) {
     size_t bytes = array_bytes(&file->tensors->items);
     input_require_size(file, start, bytes, "the array");
     file->tensors->items.data = file->bytes + start;
+    file->tensors->bytes = bytes;
     if (file->size > start + bytes)
         warn("%s: ignoring %zu bytes after its first array", file->path,
              file->size - start - bytes);
 }
 
+bool npy_names(lf_type type) { return type != LF_BF16 && !is_storage_format(type); }
+
 npy_header npy_make_header(const array *items) {
     enum { START = MAGIC_SIZE + 4 };
     npy_header header;
     size_t size = lf_type_size(items->type);
-    size_t end = START + (size_t)snprintf(header.bytes + START, sizeof header.bytes - START,
-                                          "{'descr': '%c%c%zu', 'fortran_order': False, "
-                                          "'shape': %s, }",
-                                          size == 1 ? '|' : '<', KIND_LETTERS[kind_of(items->type)],
-                                          size, array_shape_text(items).text);
+    char letter = npy_names(items->type) ? KIND_LETTERS[kind_of(items->type)] : 'V';
+    size_t end =
+        START + (size_t)snprintf(header.bytes + START, sizeof header.bytes - START,
+                                 "{'descr': '%c%c%zu', 'fortran_order': False, "
+                                 "'shape': %s, }",
+                                 size == 1 ? '|' : '<', letter, size, array_shape_text(items).text);
     header.size = roundup(end + 1, ALIGNMENT);
     memset(header.bytes + end, ' ', header.size - end);
     header.bytes[header.size - 1] = '\n';

@@ -1,10 +1,10 @@
 #include "files/raw.h"
 
 #include "base/fail.h"
+#include "base/item.h"
 #include "base/text.h"
 
-/* The shape that was asked for, with its -1 set so as to hold `items`, if that can be. */
-static array fit_shape(const raw_format *format, size_t items) {
+array raw_fit_shape(const raw_format *format, size_t items) {
     array fitted = format->shape.given ? format->shape.layout : (array){.rank = 1, .shape = {-1}};
     for (int32_t axis = 0; axis < fitted.rank; axis++)
         if (fitted.shape[axis] < 0) {
@@ -21,10 +21,11 @@ bool is_named_as_text(const char *path) {
 }
 
 void raw_read(input_file *file, const raw_format *format) {
-    if (is_named_as_text(file->path) && lf_type_size(format->type) > 1)
+    if (is_named_as_text(file->path) && format->type != LF_U8 && format->type != LF_I8 &&
+        format->type != LF_BOOL)
         fail("%s is named as text, but --dtype reads binary items; save its numbers as .npy",
              file->path);
-    array items = fit_shape(format, file->size / lf_type_size(format->type));
+    array items = raw_fit_shape(format, file->size * 8 / lf_type_bits(format->type));
     items.type = format->type;
     items.data = file->bytes;
     if (array_bytes(&items) != file->size)
@@ -32,22 +33,27 @@ void raw_read(input_file *file, const raw_format *format) {
              lf_type_name(items.type), array_shape_text(&items).text, array_bytes(&items));
     input_add_tensors(file, 1);
     file->tensors->items = items;
+    file->tensors->bytes = file->size;
 }
 
 static bool has_shape(const array *items, const raw_format *format) {
-    array wanted = fit_shape(format, array_items(items));
-    bool same = wanted.rank == items->rank;
-    for (int32_t axis = 0; same && axis < wanted.rank; axis++)
-        same = wanted.shape[axis] == items->shape[axis];
-    return same;
+    array wanted = raw_fit_shape(format, array_items(items));
+    return array_same_shape(&wanted, items);
+}
+
+/* Where a file format lacks a type of one byte, people save its codes as u8. */
+static bool holds_codes(lf_type stored, lf_type given) {
+    return stored == LF_U8 && lf_type_size(given) == 1 && is_storage_format(given);
 }
 
 void raw_check_agreement(const input_file *file, const raw_format *format) {
     for (size_t i = 0; i < file->count; i++) {
-        const array *items = &file->tensors[i].items;
+        array *items = &file->tensors[i].items;
         if (*file->tensors[i].problem)
             continue;
-        if (format->type && format->type != items->type)
+        if (!file->listed && holds_codes(items->type, format->type))
+            items->type = format->type;
+        if (format->type && format->type != items->type && padded(format->type) != items->type)
             fail_usage("%s holds %s, but --dtype says %s; --dtype describes raw input, and "
                        "--out-dtype sets the result's type",
                        file->path, lf_type_name(items->type), lf_type_name(format->type));

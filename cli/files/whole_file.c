@@ -48,42 +48,67 @@ static void open_temporary(whole_file *file, const struct stat *old) {
     fchmod(file->descriptor, old ? old->st_mode & ACCESSPERMS : new_file_mode());
 }
 
-whole_file whole_file_begin(const char *path) {
-    whole_file file = {.path = path};
+void whole_file_begin(whole_file *file, const char *path) {
+    *file = (whole_file){.path = path};
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    require(&file, exists || errno == ENOENT);
+    require(file, exists || errno == ENOENT);
     if (exists && is_standard_output(&old))
-        file.descriptor = dup(STDOUT_FILENO);
+        file->descriptor = dup(STDOUT_FILENO);
     else if (exists && !S_ISREG(old.st_mode))
-        file.descriptor = open(path, O_WRONLY);
+        file->descriptor = open(path, O_WRONLY);
     else
-        open_temporary(&file, exists ? &old : nullptr);
-    require(&file, file.descriptor >= 0);
-    return file;
+        open_temporary(file, exists ? &old : nullptr);
+    require(file, file->descriptor >= 0);
+}
+
+static ssize_t write_some(whole_file *file, size_t offset, const void *bytes, size_t size) {
+    if (file->temporary)
+        return pwrite(file->descriptor, bytes, size, (off_t)offset);
+    if (offset != file->position)
+        require(file, lseek(file->descriptor, (off_t)offset, SEEK_SET) >= 0);
+    ssize_t written = write(file->descriptor, bytes, size);
+    file->position = offset + (size_t)written;
+    return written;
 }
 
 void whole_file_write(whole_file *file, size_t offset, const void *bytes, size_t size) {
-    if (offset != file->position)
-        require(file, lseek(file->descriptor, (off_t)offset, SEEK_SET) >= 0);
     for (size_t done = 0; done < size;) {
-        ssize_t written =
-            write(file->descriptor, (const char *)bytes + done, MIN(size - done, WRITE_SIZE));
+        ssize_t written = write_some(file, offset + done, (const char *)bytes + done,
+                                     MIN(size - done, WRITE_SIZE));
         require(file, written > 0);
-        /* The disk starts on this piece while the next is copied, which shortens the fsync. */
-        if (written == WRITE_SIZE)
-            sync_file_range(file->descriptor, (off_t)(offset + done), written,
-                            SYNC_FILE_RANGE_WRITE);
         done += (size_t)written;
+        /* The disk starts on what there is while more is made, which shortens the fsync. */
+        if ((file->written += (size_t)written) % WRITE_SIZE < (size_t)written)
+            sync_file_range(file->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
     }
-    file->position = offset + size;
+}
+
+/* The temporary file's directory exists, even if the target does not yet. */
+static char *directory_of(const whole_file *file) {
+    char *path = realpath(file->temporary, nullptr);
+    require(file, path != nullptr);
+    *strrchr(path, '/') = '\0';
+    return path;
+}
+
+bool whole_files_clash(const whole_file *first, const whole_file *second) {
+    if (!first->temporary || !second->temporary)
+        return false;
+    char *here = directory_of(first), *there = directory_of(second);
+    bool same =
+        strcmp(here, there) == 0 && strcmp(basename(first->target), basename(second->target)) == 0;
+    free(here);
+    free(there);
+    return same;
 }
 
 void whole_file_commit(whole_file *file) {
     require(file, !file->temporary || fsync(file->descriptor) == 0);
     require(file, close(file->descriptor) == 0);
     require(file, !file->temporary || rename(file->temporary, file->target) == 0);
-    remove_on_failure(nullptr);
+    if (file->temporary)
+        keep_on_failure(file->temporary);
     free(file->temporary);
     free(file->target);
 }

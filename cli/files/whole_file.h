@@ -1,5 +1,5 @@
 /* Writing a file so that it appears whole or not at all: the bytes go to a temporary file beside
- * it, which is renamed at the end. One is open at a time. A failure ends the program. */
+ * it, which is renamed at the end. Two may be open at a time. A failure ends the program. */
 #pragma once
 
 #include <stddef.h>
@@ -9,9 +9,16 @@ typedef struct whole_file {
     char *target;     /* the same, with links followed */
     char *temporary;  /* null for a pipe or device, which is written directly */
     int descriptor;
-    size_t position;
+    size_t position;        /* of a pipe or device */
+    _Atomic size_t written; /* in all */
 } whole_file;
 
-whole_file whole_file_begin(const char *path);
+void whole_file_begin(whole_file *file, const char *path);
+
+/* Several threads may write to a temporary file at once. */
 void whole_file_write(whole_file *file, size_t offset, const void *bytes, size_t size);
+
+/* Whether two that are begun would replace the same file. */
+bool whole_files_clash(const whole_file *first, const whole_file *second);
+
 void whole_file_commit(whole_file *file);

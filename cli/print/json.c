@@ -10,6 +10,17 @@ json_t *shape_to_json(const array *items) {
     return list;
 }
 
+bool shape_from_json(json_t *list, array *items) {
+    if (!json_is_array(list) || json_array_size(list) > LF_MAX_RANK)
+        return false;
+    items->rank = (int32_t)json_array_size(list);
+    for (int32_t axis = 0; axis < items->rank; axis++) {
+        json_t *length = json_array_get(list, (size_t)axis);
+        items->shape[axis] = json_is_integer(length) ? json_integer_value(length) : -1;
+    }
+    return array_shape_is_valid(items);
+}
+
 json_t *text_to_json(const char *text) {
     json_t *value = text ? json_string(text) : json_null();
     if (value)

@@ -7,6 +7,9 @@
 
 json_t *shape_to_json(const array *items);
 
+/* Sets the rank and shape. False unless it is a list of lengths that make a valid shape. */
+bool shape_from_json(json_t *list, array *items);
+
 /* Text that is not UTF-8 has its bytes escaped. Null gives JSON's null. */
 json_t *text_to_json(const char *text);
 

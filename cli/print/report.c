@@ -10,10 +10,14 @@
 
 enum { WIDEST_NAME = 72, VALUE_WIDTH = 14 };
 
+static const char *type_text(const stored_tensor *tensor) {
+    return tensor->items.type ? lf_type_name(tensor->items.type) : "?";
+}
+
 /* Fills the columns before the result. */
 static void print_cells(const report *self, const char *name, const char *type, const char *shape) {
     int used = print_escaped(stdout, name);
-    printf("%*s  %-4s  %-*s", MAX(self->name_width - used, 0), "", type,
+    printf("%*s  %-*s  %-*s", MAX(self->name_width - used, 0), "", self->type_width, type,
            self->label_count ? self->shape_width : 0, shape);
 }
 
@@ -27,15 +31,17 @@ static void begin_once(report *self) {
         return;
     if (self->json)
         fputs("{\"tensors\": [", stdout);
-    if (self->json || (!self->input->listed && self->label_count > 0))
+    if (self->json || (!self->input->listed && !self->table && self->label_count > 0))
         return;
     self->name_width = (int)strlen("tensor");
+    self->type_width = (int)strlen("type");
     self->shape_width = (int)strlen("shape");
     for (size_t i = 0; i < self->input->count; i++) {
         const stored_tensor *tensor = &self->input->tensors[i];
         int name = tensor->name ? print_escaped(nullptr, tensor->name) : 0;
         int shape = (int)strlen(array_shape_text(&tensor->items).text);
         self->name_width = MIN(MAX(self->name_width, name), WIDEST_NAME);
+        self->type_width = MAX(self->type_width, (int)strlen(type_text(tensor)));
         self->shape_width = MAX(self->shape_width, shape);
     }
     print_cells(self, "tensor", "type", "shape");
@@ -45,9 +51,8 @@ static void begin_once(report *self) {
 }
 
 static void begin_row(const report *self, const stored_tensor *tensor) {
-    const char *type = lf_type_name(tensor->items.type);
     print_cells(
-        self, tensor->name ? tensor->name : "-", type ? type : "?",
+        self, tensor->name ? tensor->name : "-", type_text(tensor),
         *tensor->problem && tensor->items.rank == 0 ? "?" : array_shape_text(&tensor->items).text);
 }
 
@@ -125,6 +130,12 @@ void report_problem(report *self, const stored_tensor *tensor, const char *probl
     fputs("  error: ", stdout);
     print_escaped(stdout, problem);
     putchar('\n');
+}
+
+void report_text(report *self, const stored_tensor *tensor, const char *text) {
+    begin_once(self);
+    begin_row(self, tensor);
+    printf("  %s\n", text);
 }
 
 void report_end(report *self) {

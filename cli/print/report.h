@@ -4,13 +4,14 @@
 
 #include "files/input.h"
 
-/* The caller sets the fields up to `full`. With no labels, the report lists the tensors. */
+/* The caller sets the fields up to `table`. With no labels, the report lists the tensors. */
 typedef struct report {
     const input_file *input;
     const char *const *labels; /* of each tensor's results */
     int label_count;
     bool json, full;
-    int name_width, shape_width;
+    bool table; /* rows, even for one tensor */
+    int name_width, type_width, shape_width;
     size_t printed;
 } report;
 
@@ -19,5 +20,8 @@ void report_results(report *self, const stored_tensor *tensor, const array *resu
 
 /* For a tensor of a list, in place of its results. */
 void report_problem(report *self, const stored_tensor *tensor, const char *problem);
+
+/* The same with any text, in a table. */
+void report_text(report *self, const stored_tensor *tensor, const char *text);
 
 void report_end(report *self);

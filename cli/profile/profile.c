@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { INPUT_SEED = 1, RESULT_SEED = 2 };
+enum { INPUT_SEED = 1, RESULT_SEED = 2, OTHER_SEED = 3 };
 
 typedef struct trial {
     const operation *operation;
@@ -67,7 +67,7 @@ static void dump_results(const trial *self, const operands *arrays, const char *
     for (int i = 0; i < self->operation->result_count; i++) {
         bool indices = strncmp(self->operation->labels[i], "arg", 3) == 0;
         bool second = i > 0 && strncmp(self->operation->labels[0], "arg", 3) != 0;
-        const char *values = second ? "out2" : "out";
+        const char *values = !second ? "out" : i == 1 ? "out2" : "out3";
         char path[64];
         snprintf(path, sizeof path, "dump_%s%s.bin", indices ? "indices" : values, suffix);
         save_array(path, &arrays->results[i]);
@@ -76,6 +76,8 @@ static void dump_results(const trial *self, const operands *arrays, const char *
 
 static void dump(const trial *self) {
     save_array("dump_in.bin", &self->actual.input);
+    for (int i = 0; i < MOST_OTHERS && self->actual.others[i].type; i++)
+        save_array(i ? "dump_in3.bin" : "dump_in2.bin", &self->actual.others[i]);
     dump_results(self, &self->actual, "");
     if (self->settings->verify)
         dump_results(self, &self->expected, "_host");
@@ -154,6 +156,11 @@ static void generate_and_run(trial *self) {
     processor reference = processor_open(
         HOST, &(lf_context_options){.size = sizeof(lf_context_options), .reference = true});
     array_allocate(&self->actual.input);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        if (self->actual.others[i].type) {
+            array_allocate(&self->actual.others[i]);
+            fill(&self->actual.others[i], settings->pattern, false, OTHER_SEED + (uint64_t)i);
+        }
     self->expected = self->actual;
     allocate_results(self->operation, &self->actual);
     check_arguments(self, &reference);
@@ -186,6 +193,8 @@ int profile(const operation *op, const profile_settings *settings) {
     free_results(&self.actual);
     free_results(&self.expected);
     array_free(&self.actual.input);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        array_free(&self.actual.others[i]);
     offsets_close(&offsets);
     processor_close(&self.processor);
     return self.mismatches > 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -14,8 +14,9 @@ typedef struct profile_settings {
     bool verify, time, dump, json;
 } profile_settings;
 
-/* Adds the options that every profiler takes to those of `line`, and parses them all. */
-profile_settings read_profile_settings(command_line *line, int argc, char **argv);
+/* Adds the options that every profiler takes to those of `line`, and parses them all. A type
+ * that `self` already has for the input is the default. */
+void read_profile_settings(command_line *line, int argc, char **argv, profile_settings *self);
 
 flag_reader read_numbered_type; /* lf_type, from its name or ckProfiler's number */
 flag result_type_option(lf_type *type);

@@ -3,7 +3,6 @@
 
 #include "base/common.h"
 #include "base/fail.h"
-#include "run/offsets.h"
 
 #include <ctype.h>
 
@@ -34,12 +33,12 @@ static void add_shared_options(command_line *line, shape_choice *shape, profile_
     lf_type *type = &self->input.type;
     const flag options[] = {
         {"inLengths", 'D', "LIST", read_shape, shape, "the input's shape"},
-        {"dtype", 0, "TYPE", read_input_type, type, "the input's type (default: f32)"},
+        {"dtype", 0, "TYPE", read_input_type, type,
+         "the input's type (default: f32, but f16 for math)"},
         {"half", 0, nullptr, read_input_type, type, "--dtype f16"},
         {"bf16", 0, nullptr, read_input_type, type, "--dtype bf16"},
         {"double", 0, nullptr, read_input_type, type, "--dtype f64"},
         {"int8", 0, nullptr, read_input_type, type, "--dtype i8"},
-        offsets_option(&self->offsets),
         {"device", 0, "DEVICE", read_device, &self->device,
          "cpu, cuda:N, hip:N, emu32, emu64, or auto (the default), which\n"
          "is the GPU if there is one"},
@@ -53,8 +52,9 @@ static void add_shared_options(command_line *line, shape_choice *shape, profile_
     add_options(line, options);
 }
 
-profile_settings read_profile_settings(command_line *line, int argc, char **argv) {
-    profile_settings self = {.pattern = FILL_RANDOM, .verify = true, .time = true};
+void read_profile_settings(command_line *line, int argc, char **argv, profile_settings *self) {
+    lf_type usual = self->input.type ? self->input.type : LF_F32;
+    *self = (profile_settings){.pattern = FILL_RANDOM, .verify = true, .time = true};
     shape_choice shape = {};
     line->synopsis = "-D LIST [OPTION]... [INIT TIME]";
     line->about =
@@ -63,7 +63,7 @@ profile_settings read_profile_settings(command_line *line, int argc, char **argv
         "zeros, 1 for ones, 2 for small integers or 3 (the default) for random items. TIME is 0\n"
         "to skip the timing, or 1.";
     line->most_operands = 2;
-    add_shared_options(line, &shape, &self);
+    add_shared_options(line, &shape, self);
     char **numbers = parse_command_line(line, argc, argv);
     if (!shape.given)
         fail_usage("%s needs the input's shape, as in -D 64,4,280,82", line->name);
@@ -71,10 +71,9 @@ profile_settings read_profile_settings(command_line *line, int argc, char **argv
         fail_usage("\"%s\" stands alone: INIT and TIME come together, and a list has commas",
                    numbers[0]);
     if (numbers[0]) {
-        self.pattern = (fill_pattern)parse_integer("INIT", numbers[0], FILL_ZEROS, FILL_RANDOM);
-        read_switch("TIME", numbers[1], &self.time);
+        self->pattern = (fill_pattern)parse_integer("INIT", numbers[0], FILL_ZEROS, FILL_RANDOM);
+        read_switch("TIME", numbers[1], &self->time);
     }
-    shape.layout.type = self.input.type ? self.input.type : LF_F32;
-    self.input = shape.layout;
-    return self;
+    shape.layout.type = self->input.type ? self->input.type : usual;
+    self->input = shape.layout;
 }

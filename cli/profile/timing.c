@@ -4,26 +4,20 @@
 #include "base/copy.h"
 #include "base/fail.h"
 #include "base/memory.h"
+#include "base/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { BATCHES = 5, HOST_COPY_BYTES = 256 << 20, GPU_COPY_BYTES = 1 << 30 };
 static const double BATCH_SECONDS = 0.01;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static double time_batch(const processor *on, void (*call)(void *), void *user, int calls) {
-    double start = now();
+    double start = seconds_now();
     for (int i = 0; i < calls; i++)
         call(user);
     check(lf_synchronize(on->context));
-    return now() - start;
+    return seconds_now() - start;
 }
 
 static int compare_seconds(const void *first, const void *second) {

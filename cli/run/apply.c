@@ -2,50 +2,61 @@
 
 #include "base/common.h"
 #include "base/fail.h"
+#include "files/load.h"
 #include "files/output.h"
 #include "print/report.h"
+#include "quantized/manifest.h"
 #include "run/offsets.h"
+#include "run/others.h"
 
 typedef struct job {
     const operation *operation;
     const file_settings *settings;
     input_file input;
     offsets_file offsets;
+    other_input others[MOST_OTHERS];
     output_file output;
     processor processor;
     report report;
 } job;
 
-void add_file_options(command_line *line, file_settings *settings) {
+void add_file_options(command_line *line, file_settings *settings, bool prints_arrays) {
     const flag options[] = {
-        offsets_option(&settings->offsets),
         {"output", 'o', "FILE", read_text, &settings->output,
          "write .npy, .safetensors or (any other suffix) raw bytes"},
         {"dtype", 0, "TYPE", read_type, &settings->raw.type,
-         "the type of raw input: bool, i8 to i64, u8 to u64, f16, bf16,\nf32 or f64"},
+         "the type of raw or untyped input: bool, i8 to i64, u8 to u64, f16,\n"
+         "bf16, f32, f64, or a storage format such as e4m3fn or e2m1"},
         {"shape", 0, "LIST", read_open_shape, &settings->raw.shape,
          "the shape of raw input; one length may be -1 (default: 1-D)"},
         {"device", 0, "DEVICE", read_device, &settings->device,
          "cpu, cuda:N, hip:N, emu32, emu64, or auto (the default), which\n"
          "picks what finishes first"},
-        {"full", 0, nullptr, set_true, &settings->full, "print every item of a large result"},
         {"json", 0, nullptr, set_true, &settings->json, "print JSON"},
+        {prints_arrays ? "full" : nullptr, 0, nullptr, set_true, &settings->full,
+         "print every item of a large result"},
         {},
     };
     add_options(line, options);
 }
 
-static const char *describe(const job *self, const stored_tensor *tensor, operands *arrays) {
+static const char *describe(job *self, const stored_tensor *tensor, operands *arrays) {
     *arrays = (operands){.input = tensor->items, .offsets = self->offsets.items};
-    return *tensor->problem ? tensor->problem : self->operation->describe(self->operation, arrays);
+    if (*tensor->problem)
+        return tensor->problem;
+    for (int i = 0; i < MOST_OTHERS; i++) {
+        const stored_tensor *other = other_for(&self->others[i], tensor);
+        if (*other->problem)
+            return other->problem;
+        arrays->others[i] = other->items;
+    }
+    return self->operation->describe(self->operation, arrays);
 }
 
 /* In a printed list the other tensors go on. Anywhere else, a result would be missing. */
 static void stop_unless_listing(const job *self, const stored_tensor *tensor, const char *problem) {
-    if (self->input.listed && !self->settings->output)
-        return;
-    fail("%s%s%s: %s", self->input.path, tensor->name ? ":" : "", tensor->name ? tensor->name : "",
-         problem);
+    if (!self->input.listed || self->settings->output)
+        fail_tensor(&self->input, tensor->name, problem);
 }
 
 /* Lays out the output and sums the work, so that most mistakes show before any of it is done. */
@@ -54,6 +65,11 @@ static workload plan(job *self) {
     workload work = {.thread_rate = op->thread_rate};
     for (size_t i = 0; i < self->input.count; i++) {
         const stored_tensor *tensor = &self->input.tensors[i];
+        if (selection_refuses(&self->settings->chosen, tensor)) {
+            if (self->settings->output)
+                output_plan_copy(&self->output, tensor);
+            continue;
+        }
         operands arrays;
         const char *problem = describe(self, tensor, &arrays);
         if (problem) {
@@ -82,16 +98,29 @@ static void deliver(job *self, size_t index, operands *arrays) {
         report_results(&self->report, &self->input.tensors[index], arrays->results);
 }
 
+static const char *compute(job *self, const stored_tensor *tensor, operands *arrays) {
+    arrays->input = input_load(tensor);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        arrays->others[i] = input_load(other_for(&self->others[i], tensor));
+    allocate_results(self->operation, arrays);
+    const char *problem = run_from_host(self->operation, &self->processor, arrays);
+    input_unload(tensor, &arrays->input);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        input_unload(other_for(&self->others[i], tensor), &arrays->others[i]);
+    return problem;
+}
+
 static bool apply_to_tensor(job *self, size_t index) {
     const stored_tensor *tensor = &self->input.tensors[index];
+    if (selection_refuses(&self->settings->chosen, tensor)) {
+        if (self->settings->output)
+            output_write_copy(&self->output, index, 0, tensor->items.data, tensor->bytes);
+        return true;
+    }
     operands arrays;
     const char *problem = describe(self, tensor, &arrays);
-    if (!problem) {
-        arrays.input = input_load(tensor);
-        allocate_results(self->operation, &arrays);
-        problem = run_from_host(self->operation, &self->processor, &arrays);
-        input_unload(tensor, &arrays.input);
-    }
+    if (!problem)
+        problem = compute(self, tensor, &arrays);
     if (problem) {
         stop_unless_listing(self, tensor, problem);
         report_problem(&self->report, tensor, problem);
@@ -119,12 +148,31 @@ static size_t apply_to_all(job *self) {
     return failures;
 }
 
+static void prepare_output(job *self) {
+    const operation *op = self->operation;
+    if (self->input.listed)
+        manifest_refuse(&self->input);
+    manifest_remove(&self->input);
+    self->output = output_prepare(self->settings->output,
+                                  self->input.count * (size_t)op->result_count, &self->input);
+    self->output.keeps_bf16 = op->keeps_bf16;
+    for (int i = 0; i < MOST_OTHERS; i++)
+        if (self->others[i].file.count + self->others[i].file.left_out > 1)
+            output_spare(&self->output, &self->others[i].file);
+}
+
 int apply_to_file(const operation *op, const file_settings *settings) {
-    job self = {op, settings, input_open(settings->input, &settings->raw)};
+    return apply_to_input(op, settings, input_open(settings->input, &settings->raw));
+}
+
+int apply_to_input(const operation *op, const file_settings *settings, input_file input) {
+    job self = {op, settings, input};
     self.offsets = offsets_open(settings->offsets);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        self.others[i] = other_open(settings->others[i], settings->raw);
+    selection_check(&settings->chosen, &self.input);
     if (settings->output)
-        self.output = output_prepare(settings->output, self.input.count * (size_t)op->result_count,
-                                     &self.input);
+        prepare_output(&self);
     workload work = plan(&self);
     self.processor = processor_open(
         settings->device.given ? settings->device.device : soonest_device(&work), nullptr);
@@ -134,6 +182,8 @@ int apply_to_file(const operation *op, const file_settings *settings) {
              self.input.count, self.input.path);
     processor_close(&self.processor);
     offsets_close(&self.offsets);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        other_close(&self.others[i]);
     input_close(&self.input);
     return failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,15 +1,16 @@
 #include "run/offsets.h"
 
 #include "base/fail.h"
+#include "files/load.h"
 
-flag offsets_option(const char **argument) {
-    return (flag){"offsets",
-                  0,
-                  "FILE",
-                  read_text,
-                  argument,
-                  "work by segments of a 1-D input: segment s is the items from\n"
-                  "offsets[s] up to offsets[s + 1] (i32 or i64; .npy or FILE:NAME)"};
+void add_offsets_option(command_line *line, const char **argument) {
+    const flag options[] = {
+        {"offsets", 0, "FILE", read_text, argument,
+         "work by segments of a 1-D input: segment s is the items from\n"
+         "offsets[s] up to offsets[s + 1] (i32 or i64; .npy or FILE:NAME)"},
+        {},
+    };
+    add_options(line, options);
 }
 
 offsets_file offsets_open(const char *argument) {

@@ -8,7 +8,7 @@ typedef struct offsets_file {
     array items; /* without a type if there is no file */
 } offsets_file;
 
-flag offsets_option(const char **argument);
+void add_offsets_option(command_line *line, const char **argument);
 
 /* Takes null. */
 offsets_file offsets_open(const char *argument);

@@ -4,6 +4,8 @@
 
 size_t operands_bytes(const operands *arrays) {
     size_t bytes = array_bytes(&arrays->input) + array_bytes(&arrays->offsets);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        bytes += array_bytes(&arrays->others[i]);
     for (int i = 0; i < MOST_RESULTS; i++)
         bytes += array_bytes(&arrays->results[i]);
     return bytes;
@@ -27,7 +29,7 @@ static void move_to_device(const processor *on, bool with_items, array *items, l
     items->data = nullptr;
     if (*status == LF_OK && items->type)
         *status = lf_allocate(on->context, array_bytes(items), &items->data);
-    if (*status == LF_OK && with_items)
+    if (*status == LF_OK && items->type && with_items)
         *status = lf_copy(on->context, items->data, host, array_bytes(items));
 }
 
@@ -39,6 +41,8 @@ lf_status stage(const operation *self, const processor *on, const operands *host
         return status;
     move_to_device(on, true, &staged->input, &status);
     move_to_device(on, true, &staged->offsets, &status);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        move_to_device(on, true, &staged->others[i], &status);
     for (int i = 0; i < MOST_RESULTS; i++)
         move_to_device(on, self->reads_results, &staged->results[i], &status);
     return status;
@@ -49,8 +53,17 @@ void unstage(const processor *on, const operands *staged) {
         return;
     lf_free(on->context, staged->input.data);
     lf_free(on->context, staged->offsets.data);
+    for (int i = 0; i < MOST_OTHERS; i++)
+        lf_free(on->context, staged->others[i].data);
     for (int i = 0; i < MOST_RESULTS; i++)
         lf_free(on->context, staged->results[i].data);
+}
+
+/* The library leaves the bits after a last packed item as they were. */
+static void clear_spare_bits(const array *items) {
+    size_t bits = array_items(items) * lf_type_bits(items->type);
+    if (bits % 8 != 0)
+        ((uint8_t *)items->data)[bits / 8] &= (uint8_t)((1U << bits % 8) - 1);
 }
 
 const char *run_from_host(const operation *self, const processor *on, const operands *host) {
@@ -63,12 +76,14 @@ const char *run_from_host(const operation *self, const processor *on, const oper
                          array_bytes(&host->results[i]));
     if (status == LF_OK)
         status = lf_synchronize(on->context);
+    for (int i = 0; status == LF_OK && i < self->result_count; i++)
+        clear_spare_bits(&host->results[i]);
     unstage(on, &staged);
     return problem_from(status);
 }
 
-void rehearse(const operation *self) {
-    operands arrays = {.input = {.type = LF_I32, .data = &(int32_t){}}};
+void rehearse(const operation *self, lf_type type) {
+    operands arrays = {.input = {.type = type, .data = &(uint64_t){}}};
     const char *problem = self->describe(self, &arrays);
     if (!problem) {
         processor cpu = processor_open(HOST, nullptr);

@@ -4,23 +4,25 @@
 #include "base/array.h"
 #include "run/device.h"
 
-enum { MOST_RESULTS = 2 };
+enum { MOST_OTHERS = 2, MOST_RESULTS = 3 };
 
 /* The arrays of one call. One that is not used has no type. */
 typedef struct operands {
-    array input, offsets, results[MOST_RESULTS];
+    array input, offsets, others[MOST_OTHERS] /* further inputs */, results[MOST_RESULTS];
 } operands;
 
 /* A family's settings start with this struct. */
 typedef struct operation operation;
 struct operation {
-    /* Sets each result's type and shape, without looking at data. Returns why not, or null. */
+    /* Sets each result's type and shape, without looking at data. Returns why not, or null.
+     * It does the same for other inputs that it lacks, which the profiler then generates. */
     const char *(*describe)(const operation *self, operands *arrays);
     /* Queues the call, on arrays that are on the processor's device. */
     lf_status (*run)(const operation *self, const processor *on, const operands *arrays);
     int result_count;
     const char *labels[MOST_RESULTS];
     bool reads_results; /* their earlier values are inputs too */
+    bool keeps_bf16;    /* see output_file */
     double thread_rate; /* see workload */
 };
 
@@ -35,5 +37,5 @@ void unstage(const processor *on, const operands *staged);
 /* Stages, runs, and waits until the results are in `host`. Returns why not, or null. */
 const char *run_from_host(const operation *self, const processor *on, const operands *host);
 
-/* Runs on one integer, and fails as wrong usage if even that is refused. */
-void rehearse(const operation *self);
+/* Runs on one item of this type, and fails as wrong usage if even that is refused. */
+void rehearse(const operation *self, lf_type type);

@@ -116,3 +116,31 @@ def entry(dtype: str, shape: object, begin: object, end: object) -> dict[str, ob
 def write(name: str, content: bytes) -> str:
     Path(name).write_bytes(content)
     return name
+
+
+def assert_same_bits(actual: Array, expected: Array) -> None:
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
+    assert actual.tobytes() == expected.tobytes()
+
+
+def pack(items: Array, bits: int) -> bytes:
+    """Items of a byte each, in row-major order, with only their low bits and no gaps."""
+    codes = np.frombuffer(items.tobytes(), "u1").reshape(-1, 1)
+    kept = np.unpackbits(codes, axis=1, count=bits, bitorder="little")
+    return np.packbits(kept, bitorder="little").tobytes()
+
+
+def split_safetensors(path: str) -> tuple[dict[str, Any], bytes]:
+    content = Path(path).read_bytes()
+    end = 8 + struct.unpack_from("<Q", content)[0]
+    return json.loads(content[8:end]), content[end:]
+
+
+def load_stored(path: str) -> dict[str, tuple[str, tuple[int, ...], bytes]]:
+    """The dtype, shape and bytes of each tensor of a safetensors file, in the header's order."""
+    header, data = split_safetensors(path)
+    header.pop("__metadata__", None)
+    return {
+        name: (item["dtype"], tuple(item["shape"]), data[slice(*item["data_offsets"])])
+        for name, item in header.items()
+    }

@@ -138,7 +138,7 @@ def test_unaligned_tensors(shift: int) -> None:
 
 def test_a_bad_tensor_spoils_only_its_own_row() -> None:
     header = {
-        "eight": entry("F8_E4M3", [2], 0, 2),
+        "eight": entry("F8_E3M4", [2], 0, 2),
         "empty": entry("U8", [0], 2, 2),
         "deep": entry("U8", [1] * 13, 2, 3),
         "good": entry("U8", [2], 3, 5),
@@ -148,7 +148,7 @@ def test_a_bad_tensor_spoils_only_its_own_row() -> None:
     assert done.returncode == 1
     assert "3 of the 4 tensors" in done.stderr
     _, eight, empty, deep, good = done.stdout.splitlines()
-    assert "F8_E4M3" in eight and "is empty" in empty and "13 axes" in deep
+    assert "F8_E3M4" in eight and "is empty" in empty and "13 axes" in deep
     assert good.split()[-1] == "5"
     rows = json.loads(start("reduce", path, "--op", "max", "--json").stdout)["tensors"]
     assert ["error" in row for row in rows] == [True, True, True, False]

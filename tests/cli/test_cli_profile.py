@@ -43,6 +43,29 @@ def test_scan(device: str) -> None:
     assert Path("dump_out.bin").read_bytes() == x[:, ::-1].cumsum(1)[:, ::-1].tobytes()
 
 
+@on_every_device
+@pytest.mark.parametrize(
+    ("typed", "moved"),
+    [
+        ("cast --half --to e2m3 --rounding stochastic", 2 * 315 + 237),
+        ("cast --dtype e2m1 --to f32", 158 + 4 * 315),
+        ("math -O fma --bf16", 8 * 315),
+        ("math -O lt", 5 * 315),
+        ("quantize --format nvfp4", 4 * 315 + 158 + 21 + 4),
+        ("dequantize --format mxfp8 --half --axis 0", 315 + 45 + 2 * 315),
+    ],
+)
+def test_conversions(device: str, typed: str, moved: int) -> None:
+    report = profile(f"{typed} -D 7,45 3 0", device)
+    assert report["verified"] and report["bytes"] == moved
+
+
+def test_every_input_is_generated() -> None:
+    profile("math -D 300 -O sub -o 1 3 0")
+    a, b, result = (np.fromfile(f"dump_{name}.bin", "f2") for name in ("in", "in2", "out"))
+    assert result.any() and b.any() and result.tobytes() == (a - b).tobytes()
+
+
 def test_operator_numbers() -> None:
     names = [profile(f"reduce -D 9 -O {number} 3 0")["results"][0]["op"] for number in range(8)]
     assert names == ["sum", "prod", "min", "max", "absmax", "mean", "norm1", "norm2"]

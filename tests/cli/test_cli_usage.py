@@ -8,7 +8,8 @@ import shlex
 import pytest
 from cli_support import ROOT, device_names, refused, run, sample, save, start
 
-COMMANDS = ["info", "reduce", "scan", "profile reduce", "profile scan"]
+OPERATIONS = ["reduce", "scan", "cast", "math", "quantize", "dequantize"]
+COMMANDS = ["info", *OPERATIONS, *(f"profile {name}" for name in OPERATIONS)]
 
 
 @pytest.mark.parametrize("command", ["", "profile", *COMMANDS])
@@ -21,7 +22,7 @@ def test_help(command: str) -> None:
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_manual_has_every_option(command: str) -> None:
-    manual = (ROOT / "docs/cli.md").read_text()
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/cli*.md"))
     options = set(re.findall(r"--\w[\w-]*", run(*command.split(), "--help")))
     assert options <= set(re.findall(r"--\w[\w-]*", manual))
 
@@ -118,6 +119,27 @@ def test_lists_as_people_type_them(typed: str) -> None:
         ("scan in.npy --op mean", "not mean"),
         ("scan in.npy --axis 0,1", '"0,1"'),
         ("scan in.npy --initial one", '"one"'),
+        ("cast in.npy", "--to"),
+        ("cast in.npy --to fp5", '"fp5" is not a type'),
+        ("cast in.npy --to mxfp4", "lanefold quantize"),
+        ("cast in.npy --to f16 --out-dtype f32", "second type"),
+        ("cast in.npy --to f16 --rounding away", '"away" is not a rounding'),
+        ("cast in.npy --to f16 --seed 1", "needs --rounding stochastic"),
+        ("cast in.npy --to f16 --rounding stochastic --seed -1", '"-1"'),
+        ("math erf in.npy", '"erf" is not a function'),
+        ("math add in.npy", "takes 2 inputs, not 1"),
+        ("math add in.npy -1", "after --"),
+        ("quantize in.npy", "--format"),
+        ("quantize in.npy --format q4_0", "mxfp4, nvfp4"),
+        ("quantize in.npy --format mxfp4 --rounding odd", '"odd" is not a rounding'),
+        ("quantize in.npy --format mxfp4 --block 0", '"0"'),
+        ("quantize in.npy --format fp8 --block 128x128", "one length, row or tensor"),
+        ("quantize in.npy --format fp8 --scale-rule up", "e8m0 scales"),
+        ("quantize in.npy --format int8 --layout tiled", "tiled layout"),
+        ("quantize in.npy --format mxfp4 --tensor-scale 2", "for nvfp4"),
+        ("quantize in.npy --format nvfp4 --tensor-scale 0,5", '"0,5"'),
+        ("dequantize in.npy --out-dtype i8", '"i8"'),
+        ("profile math -D 4", "-O tanh"),
         ("sum in.npy", '"sum" is not a command'),
         ("profile info", '"info" is not a command'),
         ("profile reduce", "-D"),
