@@ -105,9 +105,11 @@ bool lf_design_grow(lf_design *design, const lf_processor *processor) {
     }
     for (int operand = 0; operand < design->staged; operand++)
         lf_sides_by_stride(design, operand, self.layouts[operand].order);
-    lf_design start = *design;
     int64_t share = (bytes << design->widens) / lf_busy_blocks(processor);
-    int64_t most = processor->shared_bytes - LF_KERNEL_BYTES;
+    int64_t most = self.budget = processor->shared_bytes - LF_KERNEL_BYTES;
+    /* Widening doubles the gaps too, and one tile of scattered items is nearly all gaps. */
+    design->piecemeal = design->widens && !fits(&self);
+    lf_design start = *design;
     grow_within(
         &self,
         LF_MINIMUM(LF_MINIMUM(LF_MAXIMUM(share, LF_SMALLEST_BOX_BYTES), design->box_bytes), most));

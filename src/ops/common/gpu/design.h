@@ -32,6 +32,7 @@ typedef struct lf_design {
     int32_t most_jobs;
 
     bool aligned;         /* set by lf_design_grow: every run of the input starts a chunk */
+    bool piecemeal;       /* set by it too: the stage has no gaps, so its copy must be exact */
     int32_t shared_bytes; /* set by lf_design_write, as are the rest */
     int32_t axes_used;
     int64_t blocks;

@@ -21,6 +21,8 @@ static bool crowds_banks(const lf_side *side, int64_t pitch) {
 
 /* A run that is only read may hold small gaps, and items that overlap. */
 static bool joins_run(const lf_design *design, int operand, int64_t stride, int64_t span) {
+    if (design->piecemeal)
+        return false;
     if (operand == LF_OUTPUT || design->in_place)
         return stride == span;
     return stride < span + LF_CHUNK || stride <= 2 * LF_CHUNK;
@@ -62,7 +64,9 @@ void lf_layout_compute(const lf_design *design, int operand, lf_layout *layout) 
     for (bool first = true; i < design->count; i++) {
         const lf_side *side = &design->sides[layout->order[i]];
         int64_t stride = side->strides[operand], pitch = 0;
-        if (side->extent > 1 && stride != 0) {
+        if (side->extent > 1 && stride != 0 && design->piecemeal) {
+            pitch = span; /* single bytes are copied at any phase */
+        } else if (side->extent > 1 && stride != 0) {
             /* No two runs may share a chunk. */
             pitch = span + (layout->aligned ? 0 : LF_CHUNK - 1);
             pitch += (lf_magnitude(stride) - pitch) & (LF_CHUNK - 1);

@@ -140,12 +140,12 @@ static int32_t write_slot_offsets(lf_reduce_box_arguments *arguments, int levels
     return (((last + 1) << levels) - (int32_t)arguments->length) * arguments->step;
 }
 
-/* For a design whose box is narrow. Aligned boxes of narrow items do better than their loads would,
- * and fp8 is widened in a stage. */
+/* For a design whose box is narrow. Aligned boxes of narrow items do better than their loads would.
+ */
 static bool suits_columns(const lf_reduce_job *job, const lf_design *design) {
     const lf_reduce_plan *plan = job->plan;
-    bool wanted = plan->variant.accumulator != LF_CLASS_moments && !job->widens &&
-                  !(design->aligned && job->size <= 2);
+    bool wanted =
+        plan->variant.accumulator != LF_CLASS_moments && !(design->aligned && job->size <= 2);
     return wanted && lf_design_innermost(design, LF_INPUT) >= plan->reduced.count &&
            plan->output_count * plan->tiling.count <= INT32_MAX;
 }
@@ -165,6 +165,8 @@ static lf_status launch_columns(const lf_reduce_job *job, int64_t tiles,
 static lf_status launch_staged(const lf_reduce_job *job, const lf_design *design, bool even,
                                lf_reduce_box_arguments *arguments) {
     teaming choice = choose_teaming(job, arguments, even, design->blocks);
+    if (design->piecemeal) /* a box is copied exactly if it is near the bounds */
+        arguments->ends.input_high = arguments->ends.input_low;
     arguments->spread = choice.spread;
     arguments->plain = choice.plain;
     arguments->slots = (uint32_t)choice.slots;
@@ -202,7 +204,8 @@ lf_status lf_reduce_launch_box(const lf_reduce_job *job) {
     int32_t innermost = lf_design_innermost(&design, LF_OUTPUT);
     if (plan->items <= LF_SCATTER_ITEMS && innermost > plan->reduced.count)
         design.favoured = innermost;
-    bool columns = lf_design_grow(&design, job->context->processor) && suits_columns(job, &design);
+    bool narrow = lf_design_grow(&design, job->context->processor) || design.piecemeal;
+    bool columns = narrow && suits_columns(job, &design);
     for (int32_t i = 0; columns && i < design.count; i++)
         design.sides[i].extent = design.sides[i].unit;
 

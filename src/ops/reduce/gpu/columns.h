@@ -15,18 +15,37 @@
 
 /* Loads the first `used` slots, and a few more. A stripe is over half full, unless its tile is very
  * short. All the loads start before any item is looked at. */
-LF_DEVICE void load_stripe(lf_type type, const char *tile, const int64_t *offsets, uint32_t used,
-                           lane *items) {
+LF_DEVICE void load_stripe_bits(uint32_t size, const char *tile, const int64_t *offsets,
+                                uint32_t used, lane_bits *bits) {
     enum { AT_ONCE = 4 };
-    lane_bits bits[LF_MOST_SLOTS] = {};
     LF_UNROLL
     for (uint32_t first = 0; first < LF_MOST_SLOTS; first += AT_ONCE) {
         if (first > LF_MOST_SLOTS / 2 && first >= used)
             continue;
         LF_UNROLL
         for (uint32_t i = first; i < first + AT_ONCE; i++)
-            bits[i] = (lane_bits)lf_load_bits(tile + offsets[i], lf_item_size(type));
+            bits[i] = (lane_bits)lf_load_bits(tile + offsets[i], size);
     }
+}
+
+LF_DEVICE void load_fp8_stripe(lf_widening format, const char *tile, const int64_t *offsets,
+                               uint32_t used, lane *items) {
+    lane_bits bits[LF_MOST_SLOTS] = {};
+    uint32_t words[LF_MOST_SLOTS / 4] = {};
+    load_stripe_bits(1, tile, offsets, used, bits);
+    LF_UNROLL
+    for (int i = 0; i < LF_MOST_SLOTS; i++) {
+        uint32_t code = (uint32_t)bits[i];
+        LF_FORGET(code);
+        words[i / 4] |= code << i % 4 * 8;
+    }
+    widen_slots(format, words, items);
+}
+
+LF_DEVICE void load_stripe(lf_type type, const char *tile, const int64_t *offsets, uint32_t used,
+                           lane *items) {
+    lane_bits bits[LF_MOST_SLOTS] = {};
+    load_stripe_bits(lf_item_size(type), tile, offsets, used, bits);
     LF_UNROLL
     for (int i = 0; i < LF_MOST_SLOTS; i++) {
         if (LANE_WIDTH == 32)
@@ -75,8 +94,11 @@ LF_DEVICE void sweep_stripes(const column *self, [[maybe_unused]] state tile) {
                     .order = &arguments->tile,
                     .permuted = arguments->permuted};
         lane items[LF_MOST_SLOTS];
-        WITH_TYPE(rule->reading.type, load_stripe, self->input,
-                  self->table + (size_t)stripe * LF_MOST_SLOTS, self->used, items);
+        const int64_t *offsets = self->table + (size_t)stripe * LF_MOST_SLOTS;
+        if (__builtin_expect(widens(&arguments->ends), false))
+            load_fp8_stripe(arguments->ends.widening, self->input, offsets, self->used, items);
+        else
+            WITH_TYPE(rule->reading.type, load_stripe, self->input, offsets, self->used, items);
         prepare_items(rule->reading, LF_MOST_SLOTS, items);
         state *found = &self->found[(size_t)stripe * LF_WARP];
 #if BUILDS_ON_FIRST_PASS

@@ -38,7 +38,7 @@ LF_DEVICE bool is_whole(const char *tile, uint32_t length, uint32_t size) {
 
 LF_DEVICE void load_fp8_tile(lf_widening format, const char *tile, uint32_t length, lane *items) {
     enum { WORDS = LF_MOST_SLOTS / LF_ROW_VECTOR };
-    uint32_t words[WORDS] = {}, pairs[2 * WORDS];
+    uint32_t words[WORDS] = {};
     if (is_whole(tile, length, 1)) {
         LF_UNROLL
         for (size_t i = 0; i < WORDS; i++)
@@ -48,10 +48,7 @@ LF_DEVICE void load_fp8_tile(lf_widening format, const char *tile, uint32_t leng
         for (int32_t slot = 0; slot < LF_MOST_SLOTS; slot++)
             words[slot / 4] |= (uint32_t)(uint8_t)*find_slot(tile, length, 1, slot) << slot % 4 * 8;
     }
-    widen_words(format, WORDS, words, pairs);
-    LF_UNROLL
-    for (int slot = 0; slot < LF_MOST_SLOTS; slot++)
-        items[slot] = lane_decode(LF_F16, pairs[slot / 2] >> slot % 2 * 16 & 0xFFFF);
+    widen_slots(format, words, items);
 }
 
 LF_DEVICE state row_tile_state(const lf_reduce_ends *ends, const char *tile, uint32_t length) {

@@ -1,6 +1,6 @@
-/* fp8 items become f16, which holds all their values, and are reduced as that. So no loop over
- * tiles has a branch for them, or pays for one in registers. The rows kernel widens what it loads,
- * and the kernels with a stage widen that where it lies, from the top down:
+/* fp8 items become f16, which holds all their values, and are reduced as that. The rows and columns
+ * kernels widen what they load. A branch in each of the other kernels' many loops would cost too
+ * much code and too many registers, so those widen their stage where it lies, from the top down:
  *
  *     staged     |abcdefgh|........|
  *     round 0    |abcd....|eeffgghh|
@@ -58,6 +58,15 @@ LF_DEVICE void widen_words(lf_widening format, int count, const uint32_t *words,
     LF_UNROLL
     for (int i = 0; i < 2 * count; i++)
         pairs[i] = widen_by_product(format, words[i / 2], i % 2);
+}
+
+/* A thread's slots, from words of four. */
+LF_DEVICE void widen_slots(lf_widening format, const uint32_t *words, lane *items) {
+    uint32_t pairs[LF_MOST_SLOTS / 2];
+    widen_words(format, LF_MOST_SLOTS / 4, words, pairs);
+    LF_UNROLL
+    for (int slot = 0; slot < LF_MOST_SLOTS; slot++)
+        items[slot] = lane_decode(LF_F16, pairs[slot / 2] >> slot % 2 * 16 & 0xFFFF);
 }
 
 LF_DEVICE bool widens(const lf_reduce_ends *ends) { return LANE_IS_FLOAT && ends->widening.type; }
