@@ -2,7 +2,6 @@
 #include "call.h"
 #include "names.h"
 #include "quantized.h"
-#include "storage.h"
 
 const char dequantize_doc[] =
     "dequantize($module, q, dtype=None, *, out=None)\n--\n\n"
@@ -13,12 +12,6 @@ const char dequantize_doc[] =
 enum { Q, DTYPE, OUT };
 
 static signature parameters = {"dequantize", .positional = OUT, {"q", "dtype", "out"}};
-
-static bool read_values(const record *q, const settings *how, array *self) {
-    return array_from(q->fields[Q_VALUES], "q.values", READ, self) &&
-           array_as(self, how->scheme->values, "q.values") &&
-           fit_shape(q->fields[Q_SHAPE], "q.shape", self, "q.values");
-}
 
 /* A forgotten one would give results of the wrong size, so none is not taken for 1. */
 static bool read_tensor_scale(const record *q, settings *how, const array *values, array *self) {
@@ -54,7 +47,7 @@ PyObject *module_dequantize(PyObject *, PyObject *const *given, Py_ssize_t count
     call running;
     if (!bind_arguments(&parameters, given, count, keywords, values) ||
         !record_from(values[Q], "q", &q) || !record_settings(&q, &how) ||
-        !read_values(&q, &how, &narrow) || !plan_scales(&how, &narrow, &of_scales) ||
+        !read_values(&q, how.scheme->values, &narrow) || !plan_scales(&how, &narrow, &of_scales) ||
         !read_scales(&narrow, q.fields[Q_SCALES], "q.scales", &of_scales, &scales) ||
         !read_tensor_scale(&q, &how, &narrow, &tensor_scale) ||
         !make_output(values, &narrow, &output) || !call_begin(&narrow, &output, &running) ||

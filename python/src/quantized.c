@@ -150,10 +150,19 @@ bool check_shape(PyObject *shape, const char *name, const array *items, const ch
            (read_shape(shape, name, &said) && compare_shape(&said, name, items, items_name));
 }
 
-bool fit_shape(PyObject *shape, const char *name, array *items, const char *items_name) {
+bool read_values(const record *q, lf_type type, array *self) {
     layout said;
-    if (!is_given(shape) || !read_shape(shape, name, &said))
-        return !is_given(shape);
-    array_trim(items, said.rank, said.shape);
-    return compare_shape(&said, name, items, items_name);
+    if (!array_from(q->fields[Q_VALUES], "q.values", READ, self))
+        return false;
+    if (!is_given(q->fields[Q_SHAPE]))
+        return array_as(self, type, "q.values");
+    if (!read_shape(q->fields[Q_SHAPE], "q.shape", &said))
+        return false;
+    said.type = type;
+    if (unpack_stream(self, &said))
+        return true;
+    if (!array_as(self, type, "q.values"))
+        return false;
+    array_trim(self, said.rank, said.shape);
+    return compare_shape(&said, "q.shape", self, "q.values");
 }

@@ -44,5 +44,5 @@ static const layout ONE_SCALE = {LF_F32, .type_chosen = true, .never_scalar = tr
 /* Checks that a shape, unless it is None, is that of `items`. */
 bool check_shape(PyObject *shape, const char *name, const array *items, const char *items_name);
 
-/* The same, after dropping the items that only fill packed rows up. */
-bool fit_shape(PyObject *shape, const char *name, array *items, const char *items_name);
+/* Sees the values of `q` as items of `type`, in its shape if it has one. */
+bool read_values(const record *q, lf_type type, array *self);

@@ -113,6 +113,23 @@ bool unpack_bytes(array *self, lf_type type, const char *name) {
     return true;
 }
 
+bool unpack_stream(array *self, layout *items) {
+    if (self->tensor.type != LF_U8 || self->tensor.rank != 1 || group_of(items->type).items == 1 ||
+        (self->shape[0] > 1 && self->strides[0] != 1))
+        return false;
+    int64_t bits = lf_code_bits(items->type);
+    for (int32_t axis = 0; axis < items->rank; axis++)
+        if (__builtin_mul_overflow(bits, items->shape[axis], &bits))
+            return false;
+    if (self->shape[0] != bits / 8 + (bits % 8 != 0))
+        return false;
+    layout_follow(items, nullptr, 0);
+    lf_tensor view = {
+        self->tensor.data, self->tensor.device,     items->rank, items->type, items->shape,
+        items->strides,    self->tensor.byte_offset};
+    return array_describe(self, &view, 1, "");
+}
+
 bool array_as(array *self, lf_type type, const char *name) {
     if (lf_unpadded(self->tensor.type) == lf_unpadded(type))
         return true;

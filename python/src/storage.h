@@ -24,6 +24,10 @@ void layout_in_bytes(layout *self);
 /* Sees an array of bytes as the items of a storage format that fill them. */
 bool unpack_bytes(array *self, lf_type type, const char *name);
 
+/* Sees a line of bytes as row-major packed items with nothing between rows, if it has just the
+ * length for that. Otherwise it is false, with nothing raised. */
+bool unpack_stream(array *self, layout *items);
+
 /* Checks that an array has `type`, packed or not, or else sees its uint8 as that storage format. */
 bool array_as(array *self, lf_type type, const char *name);
 

@@ -1,5 +1,7 @@
 """Sample data, and comparisons."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import ml_dtypes
@@ -7,6 +9,8 @@ import numpy as np
 
 from bench.model import formats
 
+ROOT = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("LANEFOLD_BUILD", ROOT / "build"))
 BF16 = np.dtype(ml_dtypes.bfloat16)
 FLOATS = [np.dtype("float16"), BF16, np.dtype("float32"), np.dtype("float64")]
 INTEGERS = [np.dtype(f"{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)]

@@ -1,7 +1,9 @@
 """lf.quantize and lf.dequantize against the model, and lf.Quantized."""
 
 import dataclasses
+import json
 import pickle
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,17 @@ from bench.model import formats, schemes
 from bench.model.schemes import SCHEMES
 
 from .frameworks import Framework, fetch, on_gpu
-from .support import DTYPES, STORAGE, assert_same_bits, codes_of, from_codes, pack, sample
+from .support import (
+    BUILD,
+    DTYPES,
+    ROOT,
+    STORAGE,
+    assert_same_bits,
+    codes_of,
+    from_codes,
+    pack,
+    sample,
+)
 
 
 def weights(type: str, *shape: int) -> np.ndarray:
@@ -166,6 +178,22 @@ def test_stored_parts(tmp_path: Path) -> None:
         built = lf.Quantized(*parts.values(), "nvfp4", tensor_scale=float(q.tensor_scale))
     for other in (built, dataclasses.replace(built, shape=[4, 64]), pickle.loads(pickle.dumps(q))):
         assert_same_bits(lf.dequantize(other), lf.dequantize(q))
+
+
+@pytest.mark.parametrize("name", ["mxfp4", "mxfp6", "nvfp4", "int4", "fp8"])
+@pytest.mark.parametrize("columns", [64, 35])
+def test_the_manual_reads_what_the_command_writes(
+    name: str, columns: int, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    safetensors, x = pytest.importorskip("safetensors"), weights("f32", 3, columns)
+    monkeypatch.chdir(tmp_path)
+    pytest.importorskip("safetensors.numpy").save_file({"weight": x}, "in.safetensors")
+    command = ["quantize", "in.safetensors", "--format", name, "-o", "out.safetensors"]
+    subprocess.run([BUILD / "lanefold", *command, "--device", "cpu"], check=True)
+    examples = (ROOT / "docs/python.md").read_text().split("```python")
+    scope = {"json": json, "safetensors": safetensors, "lf": lf}
+    exec(next(text for text in examples if "safe_open" in text).partition("```")[0], scope)
+    assert_same_bits(scope["weight"], lf.dequantize(lf.quantize(x, name)))
 
 
 def test_a_graph_replays() -> None:
