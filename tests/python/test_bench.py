@@ -10,15 +10,16 @@ from typing import Any
 
 import pytest
 
-pytest.importorskip("torch")
-ROOT = Path(__file__).parents[2]
+from .support import ROOT
 
-from bench import clib, data, families, worker  # noqa: E402
-from bench.case import Case, Result  # noqa: E402
-from bench.families.reduce import Reduce  # noqa: E402
-from bench.families.scan import Scan  # noqa: E402
-from bench.items import Itemwise  # noqa: E402
-from bench.runner import Machine  # noqa: E402
+pytest.importorskip("torch")
+
+from bench import clib, data, families, worker
+from bench.case import Case, Result
+from bench.families.reduce import Reduce
+from bench.families.scan import Scan
+from bench.items import Itemwise
+from bench.runner import Machine
 
 
 def small_cases() -> list[Case]:
