@@ -36,39 +36,44 @@ LF_INLINE uint64_t lf_exact_to_integer(lf_type type, lf_exact value, lf_rule rul
     return magnitude > 0x7F800000U ? 0 : lf_clamp_integer(type, negative, whole);
 }
 
-/* The code of `value` in an integer type of 16 bits or fewer, by 32-bit arithmetic alone. */
+/* The code of `value` in an integer type of 32 bits or fewer, by 32-bit arithmetic alone. */
 LF_INLINE uint32_t lf_encode_integer(lf_type type, float value, lf_rule rule) {
-    uint32_t mask = (uint32_t)lf_code_mask(type);
-    float highest = (float)(int32_t)(mask >> lf_type_is_signed_integer(type));
-    float lowest = lf_type_is_signed_integer(type) ? -highest - 1 : 0;
-    value = -lf_f32_at_most(-lf_f32_at_most(value == value ? value : 0, highest), -lowest);
-    if (rule.rounding == LF_NEAREST_EVEN) /* the last place of the sum is 1 */
-        return lf_f32_bits(value + 12582912.0F) & mask;
-    bool negative = lf_f32_bits(value) >> 31 != 0;
-    float magnitude = lf_f32_magnitude(value);
-    uint32_t whole = (uint32_t)(int32_t)magnitude;
-    float part = magnitude - (float)(int32_t)whole;
-    uint32_t rest = (uint32_t)(int32_t)(part * 16777216) << 8 | (part != 0);
+    uint32_t mask = (uint32_t)lf_code_mask(type), highest = mask >> lf_type_is_signed_integer(type);
+    uint32_t deepest = mask - highest; /* the magnitude of the lowest */
+    value = value == value ? value : 0;
+    if (lf_code_bits(type) <= 16 && rule.rounding == LF_NEAREST_EVEN) {
+        value = -lf_f32_at_most(-lf_f32_at_most(value, (float)highest), (float)deepest);
+        return lf_f32_bits(value + 12582912.0F) & mask; /* the last place of the sum is 1 */
+    }
+    bool negative = lf_f32_bits(value) >> 31 != 0, wide = lf_code_bits(type) > 16;
+    float top = wide ? 4294967040.0F : 65536,
+          magnitude = lf_f32_at_most(lf_f32_magnitude(value), top);
+    uint32_t whole = wide ? (uint32_t)magnitude : (uint32_t)(int32_t)magnitude;
+    float part = magnitude - (wide ? (float)whole : (float)(int32_t)whole);
+    uint32_t rest = (uint32_t)(int32_t)(part * 16777216) << 8;
+    if (rule.rounding != LF_STOCHASTIC) /* what is too small to count is still not 0 */
+        rest = lf_greater(rest, part != 0);
     whole += lf_carry(rule, negative, whole, rest);
-    return (negative ? 0 - whole : whole) & mask;
+    whole = wide && lf_f32_magnitude(value) > top ? ~0U : whole;
+    return (negative ? 0 - lf_lesser(whole, deepest) : lf_lesser(whole, highest)) & mask;
 }
 
 /* The same of an f64, in any integer type. */
 LF_INLINE uint64_t lf_f64_to_integer(lf_type type, double value, lf_rule rule) {
-    if (lf_code_bits(type) > 32 || rule.rounding == LF_STOCHASTIC)
+    if (rule.rounding == LF_STOCHASTIC)
         return lf_exact_to_integer(type, lf_exact_f64(value), rule);
-    double highest = (double)(int64_t)(lf_code_mask(type) >> lf_type_is_signed_integer(type));
-    double lowest = lf_type_is_signed_integer(type) ? -highest - 1 : 0, anchor = 6755399441055744.0;
-    value = value == value ? value : 0;
-    value = value < highest ? value : highest;
-    value = value > lowest ? value : lowest;
-    uint64_t code = lf_f64_bits(value + anchor);
+    bool negative = lf_f64_bits(value) >> 63 != 0;
+    double magnitude = value == value ? lf_f64_from_bits(lf_f64_bits(value) << 1 >> 1) : 0;
+    double anchor = 4503599627370496.0, limit = 18446744073709551616.0; /* 2^52 and 2^64 */
+    double whole = magnitude < anchor ? magnitude + anchor - anchor : magnitude;
     if (rule.rounding != LF_NEAREST_EVEN) {
-        double nearest = lf_f64_from_bits(code) - anchor;
-        bool down = rule.rounding == LF_DOWN || (rule.rounding == LF_TOWARD_ZERO && value > 0);
-        code += (uint64_t)(!down && nearest < value) - (uint64_t)(down && nearest > value);
+        whole -= whole > magnitude ? 1 : 0;
+        whole += whole < magnitude && lf_away(rule.rounding, negative) ? 1 : 0;
     }
-    return code & lf_code_mask(type);
+    if (lf_code_bits(type) <= 32) /* the last place of the sum is 1 */
+        return lf_clamp_integer(type, negative, lf_f64_bits(whole + anchor) - lf_f64_bits(anchor));
+    uint64_t converted = (uint64_t)(whole < limit ? whole : 0);
+    return lf_clamp_integer(type, negative, whole < limit ? converted : ~0ULL);
 }
 
 LF_INLINE uint64_t lf_convert_f64(lf_type to, double value, lf_rule rule) {
@@ -91,7 +96,7 @@ LF_INLINE uint64_t lf_convert_f32(lf_type to, float value, lf_rule rule) {
         return lf_convert_f64(to, value, rule);
     if (!lf_type_is_integer(to))
         return lf_encode(to, value, rule);
-    return lf_code_bits(to) <= 16 ? lf_encode_integer(to, value, rule)
+    return lf_code_bits(to) <= 32 ? lf_encode_integer(to, value, rule)
                                   : lf_f64_to_integer(to, value, rule);
 }
 

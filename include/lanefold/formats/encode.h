@@ -45,6 +45,18 @@ LF_INLINE uint32_t lf_encode_exact(lf_format format, lf_exact value, lf_rule rul
     return lf_finish_code(format, code, value.kept, rule.saturate || truncated);
 }
 
+/* A directed rounding to f16: by an instruction, or from the nearest value and its neighbour. */
+LF_INLINE uint32_t lf_direct_f16(float value, lf_rounding rounding) {
+#if LF_NATIVE_DIRECTED_HALF
+    uint32_t code = lf_native_narrow_f16(value, rounding == LF_UP, rounding == LF_DOWN);
+#else
+    uint32_t code = lf_f32_to_f16(value), away = lf_away(rounding, lf_f32_bits(value) >> 31 != 0);
+    float wanted = lf_f32_magnitude(value), got = lf_f32_magnitude(lf_f16_to_f32((uint16_t)code));
+    code += (away & (got < wanted)) - (~away & (got > wanted));
+#endif
+    return value != value ? LF_F16_NAN : code;
+}
+
 /* The code of `value` in any float type but f64. */
 LF_INLINE uint32_t lf_encode(lf_type type, float value, lf_rule rule) {
     lf_format format = lf_format_of(type);
@@ -53,21 +65,14 @@ LF_INLINE uint32_t lf_encode(lf_type type, float value, lf_rule rule) {
         return lf_finish_code(format, bits & 0x7FFFFFFFU, bits, rule.saturate);
     if (type != LF_F16 && type != LF_BF16 && type != LF_E8M0)
         return lf_encode_byte(format, value, rule);
-    bool by_instruction =
-        rule.rounding == LF_NEAREST_EVEN ||
-        (LF_NATIVE_DIRECTED_HALF && type == LF_F16 && rule.rounding != LF_STOCHASTIC);
-    if (type == LF_E8M0 || !by_instruction)
+    bool nearest = rule.rounding == LF_NEAREST_EVEN;
+    if (type == LF_E8M0 || rule.rounding == LF_STOCHASTIC || (type == LF_BF16 && !nearest))
         return lf_encode_exact(format, lf_exact_f32(value), rule);
     float bound = lf_decode(type, rule.saturate ? format.largest : format.overflow);
     value = value > bound ? bound : value;
     value = value < -bound ? -bound : value;
-#if LF_NATIVE_DIRECTED_HALF
-    if (rule.rounding != LF_NEAREST_EVEN) {
-        uint32_t code =
-            lf_native_narrow_f16(value, rule.rounding == LF_UP, rule.rounding == LF_DOWN);
-        return value != value ? format.nan : code;
-    }
-#endif
+    if (!nearest)
+        return lf_direct_f16(value, rule.rounding);
     return type == LF_F16 ? lf_f32_to_f16(value) : lf_f32_to_bf16(value);
 }
 

@@ -58,13 +58,15 @@ LF_INLINE uint32_t lf_carry(lf_rule rule, bool negative, uint32_t odd, uint32_t 
     return rest > ~lf_push(rule, negative, odd);
 }
 
-/* Gives the code of a magnitude its sign, unless that would make a NaN of 0, or change a NaN. */
-LF_INLINE uint32_t lf_signed_code(lf_format format, uint32_t code, bool negative) {
+/* The magnitude that takes no sign, if any: -0 would be the NaN, or -NaN not the canonical one. */
+LF_INLINE uint32_t lf_signless_code(lf_format format) {
     if (format.nan == format.sign)
-        negative &= code != 0;
-    else if (lf_has_nan(format) && !lf_has_infinity(format))
-        negative &= code != format.nan;
-    return negative ? code | format.sign : code;
+        return 0;
+    return lf_has_nan(format) && !lf_has_infinity(format) ? format.nan : ~0U;
+}
+
+LF_INLINE uint32_t lf_signed_code(lf_format format, uint32_t code, bool negative) {
+    return negative && code != lf_signless_code(format) ? code | format.sign : code;
 }
 
 /* A number cut at the last place of an f32, whose bits `kept` has. That loses nothing of an f64.

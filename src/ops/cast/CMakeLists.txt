@@ -1,4 +1,5 @@
 target_sources(lanefold PRIVATE cast.c rounding.c cpu/run.c gpu/run.c)
-lanefold_add_cpu_kernels(lanefold cast SOURCES cpu/narrow.c VARIANTS narrow_f32)
-lanefold_add_cpu_kernels(lanefold cast SOURCES cpu/wide.c VARIANTS wide_u64)
+foreach(route binades direct narrow table wide)
+  lanefold_add_cpu_kernels(lanefold cast SOURCES cpu/${route}.c VARIANTS ${route}_u8)
+endforeach()
 add_subdirectory(gpu)

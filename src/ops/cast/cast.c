@@ -46,5 +46,5 @@ lf_status lf_cast(lf_context *context, const lf_tensor *input_tensor,
         return lf_cast_gpu(context, &plan);
     if (context->reference)
         return lf_map_reference(context, map, reference_item, job);
-    return lf_map_cpu(context, map, lf_cast_kernel(context->cpu.isa, *job), job, LF_CAST_COST);
+    return lf_cast_cpu(context, map, *job);
 }

@@ -16,12 +16,22 @@ typedef struct lf_cast_job {
     bool saturate;
 } lf_cast_job;
 
+LF_INLINE bool lf_cast_wraps(lf_cast_job job) {
+    return lf_type_is_integer(job.to) && !lf_type_is_float(job.from) && !job.saturate;
+}
+
 LF_INLINE bool lf_cast_is_narrow(lf_cast_job job) {
-    if (lf_type_is_integer(job.to) && !lf_type_is_float(job.from) && !job.saturate)
-        return false; /* it wraps */
+    if (lf_cast_wraps(job))
+        return false;
     if (lf_fits_f32(job.from))
-        return lf_fits_f32(job.to);
+        return lf_code_bits(job.to) <= 32;
     return lf_code_bits(job.to) <= 16 && job.rounding != LF_STOCHASTIC;
+}
+
+/* Whether 256 results of up to `most_bits` are all that the cast can give. */
+LF_INLINE bool lf_cast_has_table(lf_cast_job job, uint32_t most_bits) {
+    return lf_code_bits(job.from) <= 8 && lf_code_bits(job.to) <= most_bits &&
+           job.rounding != LF_STOCHASTIC;
 }
 
 /* Whether the wide route holds an f64. */
@@ -29,10 +39,14 @@ LF_INLINE bool lf_cast_holds_f64(lf_cast_job job) {
     return lf_type_is_float(job.from) || (lf_type_is_float(job.to) && lf_code_bits(job.from) < 64);
 }
 
-/* An integer type of the run time, of which the compiler can see that it is one. */
-LF_INLINE lf_type lf_some_integer(lf_type type, uint32_t most_bits) {
-    uint32_t bits = lf_lesser(lf_code_bits(type), most_bits);
+/* An integer type with the sign of `type`, of which the compiler can see that it is one. */
+LF_INLINE lf_type lf_integer_of(lf_type type, uint32_t bits) {
     return (lf_type)(0x10000 | bits << 8 | (type & 1));
+}
+
+/* The same with the bits of `type`, and a constant bound on them. */
+LF_INLINE lf_type lf_some_integer(lf_type type, uint32_t most_bits) {
+    return lf_integer_of(type, lf_lesser(lf_code_bits(type), most_bits));
 }
 
 LF_INLINE float lf_hold_narrow(lf_type from, uint64_t code) {

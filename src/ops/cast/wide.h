@@ -63,7 +63,7 @@ LF_INLINE void convert_from(bool from_f64, lf_cast_job job, held_items items) {
     else if (!from_f64)
         convert_by(lf_some_integer(job.to, 64), false, LF_TO_NEAREST, job, items);
     else if (lf_code_bits(job.to) == 64)
-        convert_to((lf_type)(LF_I64 | (job.to & 1)), true, job, items);
+        convert_to(lf_integer_of(job.to, 64), true, job, items);
     else
         convert_to(lf_some_integer(job.to, 32), true, job, items);
 }

@@ -47,8 +47,9 @@ typedef struct lf_map_random {
 lf_status lf_map_plan(const lf_view *output, const lf_view *inputs, int32_t count,
                       const lf_map_random *random, lf_map *map);
 
-/* For the back ends: cuts the table into tiles whose stages hold `items`, a multiple of 256. */
-void lf_map_cut(lf_map *map, int32_t items);
+/* For the back ends: cuts the table into tiles whose stages hold `items`, a multiple of 256. The
+ * rows of a turned tile may get a gap between them, of a multiple of 4 items. */
+void lf_map_cut(lf_map *map, int32_t items, int32_t gap);
 
 typedef struct lf_map_tile {
     int64_t row, column;

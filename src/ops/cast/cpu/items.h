@@ -11,5 +11,5 @@ LF_INLINE uint64_t item_at(lf_type type, const char *items, int64_t i) {
 }
 
 /* Before a loop whose turns are independent: an output is its input item for item, or is apart. */
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) interleave_count(2)")
 #pragma clang diagnostic ignored "-Wpass-failed" /* some instruction sets cannot vectorise some */

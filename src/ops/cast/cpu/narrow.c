@@ -1,9 +1,11 @@
 /* The narrow route on the CPU, in loops that clang vectorises. */
 #include "ops/cast/cpu/items.h"
 
+/* Items of f32, f16 or bf16. */
 typedef struct batch {
+    lf_type type;
     char *to;
-    const float *values;
+    const char *from;
     const uint32_t *random;
     int64_t count;
 } batch;
@@ -29,27 +31,41 @@ static void decode(lf_type from, void *values, const char *items, int64_t count)
 #undef CASE
 }
 
-LF_INLINE void encode_by(lf_type to, uint32_t size, lf_manner manner, lf_cast_job job,
+LF_INLINE void encode_by(lf_type to, uint32_t size, lf_type from, lf_manner manner, lf_cast_job job,
                          batch items) {
     INDEPENDENT
     for (int64_t i = 0; i < items.count; i++) {
         lf_rule rule = lf_cast_rule(job, manner, manner == LF_AT_RANDOM ? items.random[i] : 0);
+        float value = lf_decode(from, (uint32_t)item_at(from, items.from, i));
         lf_store_bits(items.to + i * size, size,
-                      lf_type_is_integer(to) ? lf_encode_integer(to, items.values[i], rule)
-                                             : lf_convert_f32(to, items.values[i], rule));
+                      lf_type_is_integer(to) ? lf_encode_integer(to, value, rule)
+                                             : lf_convert_f32(to, value, rule));
     }
 }
 
+/* The commonest casts decode as they go. */
+static bool is_fused(lf_cast_job job) {
+    return job.from == LF_F32 ||
+           ((job.from == LF_BF16 || job.from == LF_F16) && job.to != LF_F32 && job.to != LF_BOOL &&
+            job.rounding == LF_NEAREST_EVEN && (lf_code_bits(job.to) <= 8 || !job.saturate));
+}
+
 LF_INLINE void encode_as(lf_type to, uint32_t size, lf_cast_job job, batch items) {
-    lf_manner manner = to == LF_F32 || to == LF_BOOL ? LF_TO_NEAREST : lf_manner_of(job.rounding);
-    if (manner == LF_AT_RANDOM)
-        encode_by(to, size, LF_AT_RANDOM, job, items);
-    else if (manner == LF_DIRECTED)
-        encode_by(to, size, LF_DIRECTED, job, items);
+    lf_cast_job fused = size == 2 ? (lf_cast_job){} : job;
+    if (to == LF_F32 || to == LF_BOOL)
+        encode_by(to, size, LF_F32, LF_TO_NEAREST, job, items);
+    else if (items.type == LF_BF16)
+        encode_by(to, size, LF_BF16, LF_TO_NEAREST, fused, items);
+    else if (items.type == LF_F16)
+        encode_by(to, size, LF_F16, LF_TO_NEAREST, fused, items);
+    else if (job.rounding == LF_STOCHASTIC)
+        encode_by(to, size, LF_F32, LF_AT_RANDOM, job, items);
+    else if (job.rounding != LF_NEAREST_EVEN)
+        encode_by(to, size, LF_F32, LF_DIRECTED, job, items);
     else if (size == 2 && !job.saturate)
-        encode_by(to, size, LF_TO_NEAREST, (lf_cast_job){}, items);
+        encode_by(to, size, LF_F32, LF_TO_NEAREST, fused, items);
     else
-        encode_by(to, size, LF_TO_NEAREST, job, items);
+        encode_by(to, size, LF_F32, LF_TO_NEAREST, job, items);
 }
 
 static void encode(lf_cast_job job, batch items) {
@@ -61,8 +77,10 @@ static void encode(lf_cast_job job, batch items) {
         CASE(LF_BF16);
         CASE(LF_F32);
         CASE(LF_BOOL);
+    case LF_I32:
+    case LF_U32: encode_as(lf_integer_of(job.to, 32), 4, job, items); break;
     case LF_I16:
-    case LF_U16: encode_as(lf_some_integer(job.to, 16), 2, job, items); break;
+    case LF_U16: encode_as(lf_integer_of(job.to, 16), 2, job, items); break;
     default: encode_as(lf_some_integer(job.to, 8), 1, job, items);
     }
 #undef CASE
@@ -75,15 +93,15 @@ static void run(const void *argument, void *to, const void *const *from, int32_t
         decode(job.from, to, from[0], count);
         return;
     }
-    if (job.from == LF_F32) {
-        encode(job, (batch){to, from[0], random, count});
+    if (is_fused(job)) {
+        encode(job, (batch){job.from, to, from[0], random, count});
         return;
     }
     alignas(64) float values[LF_CAST_BATCH];
     for (int64_t done = 0; done < count; done += LF_CAST_BATCH) {
         int64_t items = LF_MINIMUM(count - done, LF_CAST_BATCH);
         decode(job.from, values, (const char *)from[0] + done * size_of(job.from), items);
-        encode(job, (batch){(char *)to + done * size_of(job.to), values,
+        encode(job, (batch){LF_F32, (char *)to + done * size_of(job.to), (const char *)values,
                             random ? random + done : nullptr, items});
     }
 }

@@ -1,10 +1,62 @@
+/* Chooses the CPU kernel of a cast. */
+#include "backend/cpu/pool.h"
 #include "ops/cast/cpu/kernels.h"
 
-LF_ISA_DECLARE(lf_cast_route, lf_cast_narrow_f32);
-LF_ISA_DECLARE(lf_cast_route, lf_cast_wide_u64);
+LF_ISA_DECLARE(lf_cast_route, lf_cast_direct_u8);
+LF_ISA_DECLARE(lf_cast_route, lf_cast_binades_u8);
+LF_ISA_DECLARE(lf_cast_route, lf_cast_narrow_u8);
+LF_ISA_DECLARE(lf_cast_route, lf_cast_table_u8);
+LF_ISA_DECLARE(lf_cast_route, lf_cast_wide_u8);
+
+enum { DIRECT, BINADES, NARROW, TABLE, WIDE };
+
+/* An instruction set lacks those that it would not gain from. */
+static const lf_cast_route *const routes[][LF_ISA_COUNT] = {
+    [DIRECT] = LF_ISA_LIST(lf_cast_direct_u8), [BINADES] = LF_ISA_LIST(lf_cast_binades_u8),
+    [NARROW] = LF_ISA_LIST(lf_cast_narrow_u8), [TABLE] = LF_ISA_LIST(lf_cast_table_u8),
+    [WIDE] = LF_ISA_LIST(lf_cast_wide_u8),
+};
+
+static bool is_direct(lf_cast_job job) {
+    if (job.to == LF_F32)
+        return !lf_fits_f32(job.from) && job.rounding == LF_NEAREST_EVEN && !job.saturate;
+    return lf_cast_wraps(job);
+}
+
+/* Some normal values of e5m2fnuz are subnormal in f16. */
+static bool fits_binades(lf_cast_job job) {
+    return (job.from == LF_F32 || job.from == LF_BF16 ||
+            (job.from == LF_F16 && job.to != LF_E5M2FNUZ)) &&
+           lf_type_is_float(job.to) && lf_code_bits(job.to) <= 8 && job.to != LF_E8M0 &&
+           job.rounding != LF_STOCHASTIC;
+}
 
 lf_map_run *lf_cast_kernel(lf_isa isa, lf_cast_job job) {
-    static const lf_cast_route *const routes[2][LF_ISA_COUNT] = {LF_ISA_LIST(lf_cast_wide_u64),
-                                                                 LF_ISA_LIST(lf_cast_narrow_f32)};
-    return routes[lf_cast_is_narrow(job)][isa]->run;
+    return routes[is_direct(job) ? DIRECT : lf_cast_is_narrow(job) ? NARROW : WIDE][isa]->run;
+}
+
+typedef struct preparation {
+    const lf_cast_route *route;
+    lf_cast_job job;
+    lf_cast_tables *tables;
+} preparation;
+
+static void prepare(void *argument, int32_t) {
+    preparation *self = argument;
+    self->route->prepare(self->job, self->tables);
+}
+
+lf_status lf_cast_cpu(lf_context *context, lf_map *map, lf_cast_job job) {
+    lf_isa isa = context->cpu.isa;
+    const lf_cast_route *route = nullptr;
+    if (fits_binades(job))
+        route = routes[BINADES][isa];
+    else if (lf_cast_has_table(job, 16) && !is_direct(job))
+        route = routes[TABLE][isa];
+    if (!route || map->items < LF_CAST_TABLE_ITEMS)
+        return lf_map_cpu(context, map, lf_cast_kernel(isa, job), &job, LF_CAST_COST);
+    lf_cast_tables tables;
+    lf_pool_run(1, true, prepare,
+                &(preparation){route, job, &tables}); /* in the standard float mode */
+    return lf_map_cpu(context, map, route->run, &tables, 0);
 }

@@ -81,8 +81,10 @@ LF_DEVICE void encode(lf_manner manner, lf_cast_job job, round_items items) {
 
         CASE(LF_BF16);
     case LF_F16: encode_halves(manner, job, items); break;
+    case LF_I32:
+    case LF_U32: encode_as(lf_integer_of(job.to, 32), 32, manner, job, items); break;
     case LF_I16:
-    case LF_U16: encode_as(lf_some_integer(job.to, 16), 16, manner, job, items); break;
+    case LF_U16: encode_as(lf_integer_of(job.to, 16), 16, manner, job, items); break;
     default: encode_as(lf_some_integer(job.to, 8), 8, manner, job, items);
     }
 #undef CASE
@@ -105,10 +107,7 @@ LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
         decode(&arguments, *table, round, values);
         if (job.to == LF_F32) {
             encode_as(LF_F32, 32, LF_TO_NEAREST, job, items);
-            write_quads(block, 32, round, QUADS, codes);
-            continue;
-        }
-        if (job.to == LF_BOOL) {
+        } else if (job.to == LF_BOOL) {
             encode_as(LF_BOOL, 8, LF_TO_NEAREST, job, items);
         } else if (job.rounding == LF_NEAREST_EVEN) {
             encode(LF_TO_NEAREST, job, items);
@@ -118,7 +117,9 @@ LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
             read_random_quads(map, LF_CAST_RANDOM, block, round, QUADS, random);
             encode(LF_AT_RANDOM, job, items);
         }
-        if (lf_code_bits(job.to) == 16)
+        if (lf_code_bits(job.to) == 32)
+            write_quads(block, 32, round, QUADS, codes);
+        else if (lf_code_bits(job.to) == 16)
             write_quads(block, 16, round, QUADS, codes);
         else
             write_byte_quads(map, block, round, QUADS, codes);

@@ -6,8 +6,7 @@ static lf_module narrow = {"cast_narrow_f32", (const char *const[]){"cast_narrow
 static lf_module wide = {"cast_wide_u64", (const char *const[]){"cast_wide"}};
 
 lf_status lf_cast_gpu(lf_context *context, lf_cast_plan *plan) {
-    if (lf_code_bits(plan->job.from) <= 8 && plan->job.rounding != LF_STOCHASTIC &&
-        lf_code_bits(plan->job.to) <= 32)
+    if (lf_cast_has_table(plan->job, 32))
         return lf_map_gpu(context, &table, 0, LF_TABLE_QUADS, &plan->map, sizeof *plan);
     if (lf_cast_is_narrow(plan->job))
         return lf_map_gpu(context, &narrow, 0, LF_NARROW_QUADS, &plan->map, sizeof *plan);

@@ -1,7 +1,7 @@
-/* Packing, unpacking and random words, in loops that clang vectorises. */
+/* Packing, random words and copies, for one instruction set. */
 #include "ops/map/cpu/kernels.h"
 
-#include "ops/common/variant.h"
+#include "ops/common/cpu/kernels/vector.h"
 #include "ops/map/bits.h"
 
 #include <lanefold/formats/random.h>
@@ -9,46 +9,51 @@
 typedef uint16_t loose_pair __attribute__((aligned(1)));
 typedef uint32_t loose_quad __attribute__((aligned(1)));
 
-/* Sixty-four items of 6 bits take 48 bytes, which a shuffle deals out to words of four. */
-enum { SEXTETS = 64, SEXTET_BYTES = 48 };
-typedef uint8_t sextets __attribute__((vector_size(SEXTETS)));
-typedef uint32_t quads __attribute__((vector_size(SEXTETS)));
-#define FOUR(pick, first) pick(first), pick((first) + 1), pick((first) + 2), pick((first) + 3)
-#define SIXTEEN(pick) FOUR(pick, 0), FOUR(pick, 4), FOUR(pick, 8), FOUR(pick, 12)
-#define WIDENED(quad) 3 * (quad), 3 * (quad) + 1, 3 * (quad) + 2, 3 * (quad) + 2
-#define NARROWED(quad) 4 * (quad), 4 * (quad) + 1, 4 * (quad) + 2
-#define UNUSED(quad) (-1)
+typedef uint8_t side __attribute__((vector_size(LF_SQUARE_BYTES), aligned(1)));
 
-enum { CHUNK = 512 }; /* items between a shuffle's loop and the other */
+/* Sixteen items of 6 bits take 12 bytes, which a shuffle deals out to words of four items. All but
+ * the last twelve are moved as 16. */
+enum { SEXTETS = 16, SEXTET_BYTES = 12, CHUNK = 512 };
 
-static void unpack_sextets(uint8_t *restrict to, const char *restrict from, int32_t count) {
-    for (int32_t i = 0; i < count; i += SEXTETS, from += SEXTET_BYTES) {
-        sextets bytes = {};
-        __builtin_memcpy(&bytes, from, SEXTET_BYTES);
-        bytes = __builtin_shufflevector(bytes, bytes, SIXTEEN(WIDENED));
-        __builtin_memcpy(to + i, &bytes, SEXTETS);
-    }
-    for (int32_t i = 0; i < count / 4; i++)
+LF_INLINE void deal(uint8_t *to, side bytes) {
+    *(side *)to =
+        __builtin_shufflevector(bytes, bytes, 0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11);
+}
+
+LF_INLINE side collect(const uint32_t *quads) {
+    side bytes = *(const side *)quads;
+    return __builtin_shufflevector(bytes, bytes, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0,
+                                   0);
+}
+
+static void unpack_sextets(uint8_t *restrict to, const char *restrict from, int64_t count) {
+#pragma clang loop unroll_count(4)
+    for (int64_t i = 0; i < count - SEXTETS; i += SEXTETS, from += SEXTET_BYTES)
+        deal(to + i, *(const side *)from);
+    side last = {};
+    __builtin_memcpy(&last, from, SEXTET_BYTES);
+    deal(to + count - SEXTETS, last);
+    for (int64_t i = 0; i < count / 4; i++)
         ((loose_quad *)to)[i] = lf_spread(6, ((loose_quad *)to)[i]);
 }
 
-static void pack_sextets(char *restrict to, const uint8_t *restrict from, int32_t count) {
-    for (; count > 0; count -= CHUNK, from += CHUNK) {
-        quads squeezed[CHUNK / SEXTETS];
-        int32_t items = count < CHUNK ? count : CHUNK;
-        for (int32_t i = 0; i < items / 4; i++)
-            ((uint32_t *)squeezed)[i] = lf_squeeze(6, ((const loose_quad *)from)[i]);
-        for (int32_t i = 0; i < items / SEXTETS; i++, to += SEXTET_BYTES) {
-            sextets bytes = (sextets)squeezed[i];
-            bytes = __builtin_shufflevector(bytes, bytes, SIXTEEN(NARROWED), SIXTEEN(UNUSED));
-            __builtin_memcpy(to, &bytes, SEXTET_BYTES);
-        }
+static void pack_sextets(char *restrict to, const uint8_t *restrict from, int64_t count) {
+    for (; count > 0; count -= CHUNK, from += CHUNK, to += SEXTET_BYTES) {
+        alignas(LF_VECTOR_BYTES) uint32_t quads[CHUNK / 4];
+        int64_t words = LF_MINIMUM(count, CHUNK) / 4, i;
+        for (i = 0; i < words; i++)
+            quads[i] = lf_squeeze(6, ((const loose_quad *)from)[i]);
+#pragma clang loop unroll_count(4)
+        for (i = 0; i < words - 4; i += 4, to += SEXTET_BYTES)
+            *(side *)to = collect(quads + i);
+        side last = collect(quads + i);
+        __builtin_memcpy(to, &last, SEXTET_BYTES);
     }
 }
 
 static void unpack(uint8_t *restrict to, const char *restrict from, int32_t count, uint32_t bits) {
     int32_t done = count & (bits == 4 ? -2 : -SEXTETS);
-    if (bits == 6)
+    if (bits == 6 && done)
         unpack_sextets(to, from, done);
     else
         for (int32_t i = 0; i < done / 2; i++)
@@ -80,4 +85,70 @@ static void draw(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int6
         to[i] = lf_random_at(key, (uint32_t)first, first >> 32);
 }
 
-const lf_map_kernels LF_KERNEL_NAME(lf_cpu) = {unpack, pack, draw};
+static void stream(char *to, const char *from, uint32_t bytes) {
+    for (size_t at = 0; at < bytes; at += LF_VECTOR_BYTES)
+        __builtin_nontemporal_store(vector_load(from + at), (vector *)(to + at));
+}
+
+/* Interleaves the items of one half of `a` and `b`. */
+LF_INLINE side zip(side a, side b, int size, int half) {
+    side both = {};
+    LF_UNROLL
+    for (int i = 0; i < LF_SQUARE_BYTES; i++) {
+        int place = half * LF_SQUARE_BYTES / 2 + i / (2 * size) * size + i % size;
+        both[i] = i / size % 2 ? b[place] : a[place];
+    }
+    return both;
+}
+
+LF_INLINE void turn_square(char *to, const char *from, lf_turning shape, int size) {
+    int count = LF_SQUARE_BYTES / size;
+    side sides[LF_SQUARE_BYTES], zipped[LF_SQUARE_BYTES];
+    LF_UNROLL
+    for (int i = 0; i < count; i++)
+        sides[i] = *(const side *)(from + i * shape.column_stride);
+    LF_UNROLL
+    for (int level = 1; level < count; level *= 2) {
+        LF_UNROLL
+        for (int i = 0; i < count; i++)
+            zipped[i] = zip(sides[i / 2], sides[i / 2 + count / 2], size, i % 2);
+        LF_UNROLL
+        for (int i = 0; i < count; i++)
+            sides[i] = zipped[i];
+    }
+    LF_UNROLL
+    for (int i = 0; i < count; i++)
+        *(side *)(to + i * shape.row_stride) = sides[i];
+}
+
+/* The last squares overlap those before them. The next rectangle's columns are prefetched. */
+LF_INLINE void turn_sized(char *to, const char *from, lf_turning shape, int size) {
+    int64_t count = LF_SQUARE_BYTES / size;
+    for (int64_t i = 0; i < shape.columns; i += count) {
+        int64_t column = LF_MINIMUM(i, shape.columns - count);
+        const char *first = from + column * shape.column_stride;
+        for (int64_t j = 0; j < count; j++)
+            for (int64_t at = 0; at < shape.rows * size + LF_CACHE_LINE - 1; at += LF_CACHE_LINE)
+                __builtin_prefetch(
+                    (const void *)((uintptr_t)first +
+                                   (uintptr_t)((shape.columns + j) * shape.column_stride +
+                                               LF_MINIMUM(at, shape.rows * size - 1))),
+                    0, 2);
+        for (int64_t j = 0; j < shape.rows; j += count) {
+            int64_t row = LF_MINIMUM(j, shape.rows - count);
+            turn_square(to + row * shape.row_stride + column * size, first + row * size, shape,
+                        size);
+        }
+    }
+}
+
+static void turn(char *to, const char *from, const lf_turning *shape) {
+    switch (shape->size) {
+    case 1: turn_sized(to, from, *shape, 1); break;
+    case 2: turn_sized(to, from, *shape, 2); break;
+    case 4: turn_sized(to, from, *shape, 4); break;
+    default: turn_sized(to, from, *shape, 8);
+    }
+}
+
+const lf_map_kernels LF_KERNEL_NAME(lf_cpu) = {unpack, pack, draw, stream, turn};

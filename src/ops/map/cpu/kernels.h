@@ -3,6 +3,14 @@
 
 #include "backend/cpu/cpu.h"
 
+/* A rectangle whose columns are contiguous in the source, and whose rows are in the target. It is
+ * turned in squares, so each side has LF_SQUARE_BYTES or more. Strides are in bytes. */
+enum { LF_SQUARE_BYTES = 16 };
+typedef struct lf_turning {
+    int64_t rows, columns, size;
+    int64_t row_stride, column_stride;
+} lf_turning;
+
 typedef struct lf_map_kernels {
     /* Between packed items that start at a whole byte, and items with a byte each. The packed side
      * is not touched past its last item, not even in the same byte. */
@@ -10,6 +18,9 @@ typedef struct lf_map_kernels {
     void (*pack)(char *to, const uint8_t *from, int32_t count, uint32_t bits);
     /* The random words at the indices first, first + step, and so on. */
     void (*draw)(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int64_t step);
+    /* Copies whole cache lines, with stores that bypass the cache. */
+    void (*stream)(char *to, const char *from, uint32_t bytes);
+    void (*turn)(char *to, const char *from, const lf_turning *shape);
 } lf_map_kernels;
 
 const lf_map_kernels *lf_map_kernels_for(lf_isa isa);

@@ -1,11 +1,9 @@
-/* A map on the CPU. An operand is used where it lies if it can be, and else through a stage in the
- * first-level cache. */
+/* A map on the CPU. A contiguous operand is used where it lies, and any other through a stage in
+ * the cache. Large ones go in short steps, each of which prefetches a little and writes a little.
+ */
 #include "core/error.h"
-#include "ops/common/cpu/movers.h"
 #include "ops/common/cpu/team.h"
-#include "ops/map/bits.h"
-#include "ops/map/cpu/kernels.h"
-#include "ops/map/map.h"
+#include "ops/map/cpu/task.h"
 #include "ops/map/tuning.h"
 
 LF_ISA_DECLARE(lf_map_kernels, lf_cpu_map_u8);
@@ -15,145 +13,84 @@ const lf_map_kernels *lf_map_kernels_for(lf_isa isa) {
     return kernels[isa];
 }
 
-typedef struct task {
-    const lf_map *map;
-    lf_map_run *run;
-    const void *job;
-    const lf_mover *mover;
-    const lf_map_kernels *kernels;
-    int64_t stages[LF_MOST_OPERANDS], packed_stage; /* places in a member's memory */
-    bool prefetches, streams;
-} task;
-
-/* Items that are evenly spaced in an operand, and in its stage. */
-typedef struct line {
-    char *staged;
-    int64_t offset, count, step, staged_step;
-} line;
-
-static int64_t staged_size(const lf_map_operand *operand) { return (operand->bits + 7) / 8; }
-
-static char *address(const lf_map_operand *operand, int64_t offset) {
-    return operand->data + (offset * operand->bits >> 3);
-}
-
-/* Copies between an operand and its stage, `run` neighbours at each place of the line. */
-static void move_line(const task *self, int which, line at, int64_t run) {
+/* `offset` is that of a contiguous operand's tile, and `done` counts the items of earlier steps. */
+LF_INLINE const void *fetch(const lf_map_task *self, int which, int64_t offset, int32_t done,
+                            int32_t count, char *stage) {
     const lf_map_operand *operand = &self->map->operands[which];
-    int64_t size = staged_size(operand), staged = at.staged_step * size, spaced = at.step * size;
-    char *memory = address(operand, at.offset);
-    if (which == LF_MAP_OUTPUT)
-        self->mover->move(memory, at.staged, &(lf_pieces){at.count, run * size, spaced, staged});
-    else
-        self->mover->move(at.staged, memory, &(lf_pieces){at.count, run * size, staged, spaced});
-}
-
-/* The same for neighbours in the stage, of any kind of operand. */
-static void copy_row(const task *self, int which, line at, bool whole) {
-    const lf_map_operand *operand = &self->map->operands[which];
-    uint8_t *bytes = (uint8_t *)at.staged;
-    int32_t count = (int32_t)at.count;
-    if (!operand->data)
-        self->kernels->draw((uint32_t *)bytes, count, self->map->key, (uint64_t)at.offset, at.step);
-    else if (operand->bits >= 8)
-        move_line(self, which, at, 1);
-    else if (which == LF_MAP_OUTPUT)
-        self->kernels->pack(address(operand, at.offset), bytes, count, operand->bits);
-    else if (whole)
-        self->kernels->unpack(bytes, address(operand, at.offset), count, operand->bits);
-    else
-        for (int32_t i = 0; i < count; i++)
-            bytes[i] =
-                (uint8_t)lf_load_packed(operand->data, operand->bits, at.offset + i * at.step);
-}
-
-/* Random words' offsets wrap around. */
-static int64_t after(int64_t offset, int64_t items) {
-    return (int64_t)((uint64_t)offset + (uint64_t)items);
-}
-
-static int64_t locate(const lf_map *map, int which, int64_t row, int64_t column) {
-    int64_t offset = map->rows.count ? lf_axes_locate(&map->rows, row).of[which] : 0;
-    return after(map->operands[which].start, offset + column * map->columns.strides[which]);
-}
-
-/* Copies evenly spaced rows of a tile; `down` is their first column. */
-static void copy_rows(const task *self, int which, line down, int32_t columns) {
-    const lf_map_operand *operand = &self->map->operands[which];
-    int64_t size = staged_size(operand), step = self->map->columns.strides[which];
-    bool plain = operand->data && operand->bits >= 8;
-    if (plain && step == 1) {
-        move_line(self, which, down, columns);
-    } else if (plain && (operand->turned || columns < down.count)) {
-        for (int32_t i = 0; i < columns; i++, down.offset += step, down.staged += size)
-            move_line(self, which, down, 1);
-    } else {
-        for (int64_t i = 0; i < down.count; i++)
-            copy_row(self, which,
-                     (line){down.staged + i * down.staged_step * size,
-                            after(down.offset, i * down.step), columns, step, 1},
-                     operand->by_rows);
+    if (!operand->contiguous)
+        return stage + done * staged_size(operand);
+    if (!operand->data) {
+        self->kernels->draw((uint32_t *)stage, count, self->map->key, (uint64_t)after(offset, done),
+                            1);
+        return stage;
     }
-}
-
-static void copy_tile(const task *self, int which, lf_map_tile tile, char *stage) {
-    const lf_map *map = self->map;
-    const lf_map_operand *operand = &map->operands[which];
-    if (operand->contiguous || tile.rows == 1) {
-        int64_t offset = locate(map, which, tile.row, tile.column);
-        copy_row(self, which, (line){stage, offset, tile.items, map->columns.strides[which], 1},
-                 operand->contiguous);
-        return;
-    }
-    const lf_axis *inner = &map->rows.axes[map->rows.count - 1];
-    for (int64_t done = 0, count; done < tile.rows; done += count) {
-        count = LF_MINIMUM(inner->length - (tile.row + done) % inner->length, tile.rows - done);
-        line down = {stage + done * map->pitch * staged_size(operand),
-                     locate(map, which, tile.row + done, tile.column), count, inner->strides[which],
-                     map->pitch};
-        copy_rows(self, which, down, tile.columns);
-    }
-}
-
-static const void *fetch(const task *self, int which, lf_map_tile tile, char *stage) {
-    const lf_map_operand *operand = &self->map->operands[which];
-    if (operand->data && operand->contiguous) {
-        const char *items = address(operand, locate(self->map, which, tile.row, tile.column));
-        int64_t bytes = self->prefetches ? (int64_t)tile.items * operand->bits / 8 : 0;
-        for (int64_t at = 0; at < bytes; at += LF_CACHE_LINE)
-            __builtin_prefetch((const void *)((uintptr_t)items + LF_MAP_AHEAD_BYTES + (size_t)at));
-        if (operand->bits >= 8)
-            return items;
-    }
-    copy_tile(self, which, tile, stage);
+    const char *items = address(operand, offset + done);
+    if (self->prefetches)
+        prefetch(items, LF_MAP_AHEAD_BYTES, (int64_t)count * operand->bits / 8);
+    if (operand->bits >= 8)
+        return items;
+    self->kernels->unpack((uint8_t *)stage, items, count, operand->bits);
     return stage;
 }
 
-static void map_tile(const task *self, lf_map_tile tile, char *memory) {
-    const lf_map *map = self->map;
-    const lf_map_operand *output = &map->operands[LF_MAP_OUTPUT];
-    const void *from[LF_MAP_MOST_INPUTS];
-    for (int i = LF_MAP_INPUT; i < map->operand_count; i++)
-        from[i - LF_MAP_INPUT] = fetch(self, i, tile, memory + self->stages[i]);
-    char *target = address(output, locate(map, LF_MAP_OUTPUT, tile.row, tile.column));
+LF_INLINE void make(const lf_map_task *self, const void *const *from, int64_t offset, int32_t done,
+                    int32_t count, char *memory) {
+    const lf_map_operand *output = &self->map->operands[LF_MAP_OUTPUT];
     char *stage = memory + self->stages[LF_MAP_OUTPUT];
-    int64_t bits = (int64_t)tile.items * output->bits;
-    bool streams = self->streams && bits % 8 == 0 && bits / 8 >= LF_CACHE_LINE;
-    bool direct = output->contiguous && output->bits >= 8 && !streams;
-    self->run(self->job, direct ? target : stage, from, tile.items);
-    if (streams && output->bits < 8) {
-        self->kernels->pack(memory + self->packed_stage, (uint8_t *)stage, tile.items,
-                            output->bits);
-        stage = memory + self->packed_stage;
+    if (!output->contiguous) {
+        self->run(self->job, stage + done * staged_size(output), from, count);
+        return;
+    }
+    char *target = address(output, offset + done);
+    uint32_t bits = (uint32_t)count * output->bits;
+    bool streams =
+        self->streams && (uintptr_t)target % LF_CACHE_LINE == 0 && bits % (8 * LF_CACHE_LINE) == 0;
+    self->run(self->job, streams || output->bits < 8 ? stage : target, from, count);
+    if (output->bits < 8) {
+        char *packed = streams ? memory + self->packed_stage : target;
+        self->kernels->pack(packed, (uint8_t *)stage, count, output->bits);
+        stage = packed;
     }
     if (streams)
-        self->mover->stream(target, stage, &(lf_pieces){1, bits / 8});
-    else if (!direct)
-        copy_tile(self, LF_MAP_OUTPUT, tile, stage);
+        self->kernels->stream(target, stage, bits / 8);
+}
+
+/* The items before a streamed output reaches a whole cache line, if the inputs can stop there. */
+static int32_t head_of(const lf_map_task *self, int64_t offset) {
+    const lf_map_operand *output = &self->map->operands[LF_MAP_OUTPUT];
+    if (!self->streams || !output->contiguous)
+        return 0;
+    uint32_t bits = -(uintptr_t)address(output, offset) % LF_CACHE_LINE * 8;
+    for (int lines = 0; lines < 3; lines++, bits += 8 * LF_CACHE_LINE)
+        if (bits % (4 * output->bits) == 0)
+            return (int32_t)(bits / output->bits);
+    return 0;
+}
+
+static void map_tile(const lf_map_task *self, lf_map_tile tile, char *memory) {
+    const lf_map *map = self->map;
+    int64_t offsets[LF_MOST_OPERANDS] = {};
+    for (int i = 0; i < map->operand_count; i++) {
+        if (map->operands[i].contiguous)
+            offsets[i] = locate(map, i, tile.row, tile.column);
+        else if (i != LF_MAP_OUTPUT)
+            lf_map_copy_tile(self, i, tile, memory + self->stages[i]);
+    }
+    int32_t count = head_of(self, offsets[LF_MAP_OUTPUT]);
+    for (int32_t done = 0; done < tile.items; done += count, count = 0) {
+        count = LF_MINIMUM(count ? count : self->step, tile.items - done);
+        const void *from[LF_MAP_MOST_INPUTS];
+        for (int i = LF_MAP_INPUT; i < map->operand_count; i++)
+            from[i - LF_MAP_INPUT] =
+                fetch(self, i, offsets[i], done, count, memory + self->stages[i]);
+        make(self, from, offsets[LF_MAP_OUTPUT], done, count, memory);
+    }
+    if (!map->operands[LF_MAP_OUTPUT].contiguous)
+        lf_map_copy_tile(self, LF_MAP_OUTPUT, tile, memory + self->stages[LF_MAP_OUTPUT]);
 }
 
 static void work(const void *job, lf_member *member) {
-    const task *self = job;
+    const lf_map_task *self = job;
     const lf_map *map = self->map;
     for (lf_range tiles; lf_member_next(member, &tiles);) {
         int64_t band = tiles.first / map->tiles_in_row, place = tiles.first % map->tiles_in_row;
@@ -165,32 +102,35 @@ static void work(const void *job, lf_member *member) {
     }
 }
 
+/* A tile with no stage of its own can be longer. */
+static void cut(lf_map *map) {
+    lf_map_cut(map, LF_MAP_STRETCH_ITEMS, 0);
+    for (int i = 0; i < map->operand_count; i++)
+        if (!map->operands[i].contiguous) {
+            lf_map_cut(map, LF_MAP_MOST_ITEMS, 0);
+            return;
+        }
+}
+
 lf_status lf_map_cpu(lf_context *context, lf_map *map, lf_map_run *run, const void *job,
                      int32_t cost) {
-    int64_t widest = 1, all_bytes = 0, used = 0;
-    bool turned = false;
+    lf_isa isa = context->cpu.isa;
+    lf_map_task self = {map, run, job, lf_mover_for(isa), lf_map_kernels_for(isa)};
+    int64_t widest = 1, bytes = 0, used = 0;
     for (int i = 0; i < map->operand_count; i++) {
-        widest = LF_MAXIMUM(widest, staged_size(&map->operands[i]));
-        all_bytes += staged_size(&map->operands[i]) * map->items;
-        turned |= map->operands[i].turned;
+        int64_t size = staged_size(&map->operands[i]);
+        widest = LF_MAXIMUM(widest, map->operands[i].data ? size : 0);
+        bytes += size * map->items;
+        self.stages[i] = lf_reserve(&used, LF_MAP_MOST_ITEMS * size);
     }
-    static_assert(LF_MAP_TURNED_ITEMS <= LF_MAP_MOST_ITEMS &&
-                  LF_MAP_BATCH_BYTES <= LF_MAP_MOST_ITEMS);
-    bool cached = all_bytes < LF_CACHED_BYTES;
-    int32_t items = turned || cached ? LF_MAP_TURNED_ITEMS : LF_MAP_BATCH_BYTES / (int32_t)widest;
-    lf_map_cut(map, items);
-    const lf_map_operand *output = &map->operands[LF_MAP_OUTPUT];
-    task self = {map,
-                 run,
-                 job,
-                 lf_mover_for(context->cpu.isa),
-                 lf_map_kernels_for(context->cpu.isa),
-                 .prefetches = !cached,
-                 .streams = output->contiguous && map->items * output->bits / 8 >= LF_STREAM_BYTES};
-    for (int i = 0; i < map->operand_count; i++)
-        self.stages[i] = lf_reserve(&used, items * staged_size(&map->operands[i]));
-    self.packed_stage = lf_reserve(&used, items);
-    lf_team team = lf_team_for(context, all_bytes + map->items * cost);
+    self.packed_stage = lf_reserve(&used, LF_MAP_MOST_ITEMS);
+    self.streams = map->items * map->operands[LF_MAP_OUTPUT].bits / 8 >= LF_STREAM_BYTES;
+    self.prefetches = bytes >= LF_STREAM_BYTES;
+    /* 256 items are whole cache lines in any type. */
+    self.step =
+        self.prefetches ? LF_MAXIMUM(LF_MAP_STEP_BYTES / (int32_t)widest, 256) : LF_MAP_MOST_ITEMS;
+    cut(map);
+    lf_team team = lf_team_for(context, bytes + map->items * cost);
     LF_TRY(lf_team_form(context, 0, used, 0, &team));
     if (!context->dry_run)
         lf_team_run(&team, map->tiles, work, &self);

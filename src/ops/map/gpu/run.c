@@ -74,7 +74,7 @@ lf_status lf_map_gpu(lf_context *context, lf_module *module, int kernel, int32_t
                      lf_map_arguments *arguments, size_t bytes) {
     lf_map *map = &arguments->map;
     int32_t items = choose_items(context->processor, map, LF_BLOCK * LF_QUAD * quads);
-    lf_map_cut(map, items);
+    lf_map_cut(map, items, LF_MAP_GAP);
     int32_t used = lay_out_stages(arguments, items);
     arguments->bands = lf_divisor_for((uint32_t)LF_MINIMUM(map->tiles_in_row, INT32_MAX));
     for (int32_t i = 1; i < map->rows.count; i++)

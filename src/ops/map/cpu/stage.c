@@ -1,0 +1,103 @@
+/* Copies a map's tile between an operand and its stage, whatever its layout. */
+#include "ops/map/bits.h"
+#include "ops/map/cpu/task.h"
+
+/* Items that are evenly spaced in an operand, and in its stage. */
+typedef struct line {
+    char *staged;
+    int64_t offset, count, step, staged_step;
+} line;
+
+/* Copies between an operand and its stage, `run` neighbours at each place of the line. */
+static void move_line(const lf_map_task *self, int which, line at, int64_t run) {
+    const lf_map_operand *operand = &self->map->operands[which];
+    int64_t size = staged_size(operand), staged = at.staged_step * size, spaced = at.step * size;
+    char *memory = address(operand, at.offset);
+    if (which == LF_MAP_OUTPUT)
+        self->mover->move(memory, at.staged, &(lf_pieces){at.count, run * size, spaced, staged});
+    else
+        self->mover->move(
+            at.staged, memory,
+            &(lf_pieces){at.count, run * size, staged, spaced, run > 1 ? at.count * spaced : 0});
+}
+
+/* The same for neighbours in the stage, of any kind of operand. */
+static void copy_row(const lf_map_task *self, int which, line at, bool whole) {
+    const lf_map_operand *operand = &self->map->operands[which];
+    uint8_t *bytes = (uint8_t *)at.staged;
+    int32_t count = (int32_t)at.count;
+    if (!operand->data)
+        self->kernels->draw((uint32_t *)bytes, count, self->map->key, (uint64_t)at.offset, at.step);
+    else if (operand->bits >= 8)
+        move_line(self, which, at, 1);
+    else if (which == LF_MAP_OUTPUT)
+        self->kernels->pack(address(operand, at.offset), bytes, count, operand->bits);
+    else if (whole)
+        self->kernels->unpack(bytes, address(operand, at.offset), count, operand->bits);
+    else
+        for (int32_t i = 0; i < count; i++)
+            bytes[i] =
+                (uint8_t)lf_load_packed(operand->data, operand->bits, at.offset + i * at.step);
+}
+
+/* Rows of a large output bypass the cache, or else the next tile's are prefetched. */
+static void move_rows(const lf_map_task *self, int which, line down, int32_t columns) {
+    const lf_map_operand *operand = &self->map->operands[which];
+    int64_t size = staged_size(operand), bytes = columns * size, spaced = down.step * size;
+    char *memory = address(operand, down.offset);
+    if (which == LF_MAP_OUTPUT && self->streams) {
+        if (((int64_t)(uintptr_t)memory | bytes | spaced) % LF_CACHE_LINE == 0 ||
+            bytes >= LF_LEAST_STREAM_BYTES) {
+            self->mover->stream(memory, down.staged,
+                                &(lf_pieces){down.count, bytes, spaced, down.staged_step * size});
+            return;
+        }
+        for (int64_t i = 0; self->map->tiles_in_row > 1 && i < down.count; i++)
+            prefetch(memory, i * spaced + bytes, bytes);
+    }
+    move_line(self, which, down, columns);
+}
+
+/* Copies evenly spaced rows of a tile; `down` is their first column. */
+static void copy_rows(const lf_map_task *self, int which, line down, int32_t columns) {
+    const lf_map_operand *operand = &self->map->operands[which];
+    int64_t size = staged_size(operand), step = self->map->columns.strides[which];
+    bool plain = operand->data && operand->bits >= 8;
+    if (plain && step == 1) {
+        move_rows(self, which, down, columns);
+    } else if (plain && down.step == 1 &&
+               LF_MINIMUM(down.count, columns) * size >= LF_SQUARE_BYTES &&
+               which != LF_MAP_OUTPUT) {
+        self->kernels->turn(
+            down.staged, address(operand, down.offset),
+            &(lf_turning){down.count, columns, size, down.staged_step * size, step * size});
+    } else if (plain && columns < down.count) {
+        for (int32_t i = 0; i < columns; i++, down.offset += step, down.staged += size)
+            move_line(self, which, down, 1);
+    } else {
+        for (int64_t i = 0; i < down.count; i++)
+            copy_row(self, which,
+                     (line){down.staged + i * down.staged_step * size,
+                            after(down.offset, i * down.step), columns, step, 1},
+                     operand->by_rows);
+    }
+}
+
+void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char *stage) {
+    const lf_map *map = self->map;
+    const lf_map_operand *operand = &map->operands[which];
+    if (operand->contiguous || tile.rows == 1) {
+        int64_t offset = locate(map, which, tile.row, tile.column);
+        copy_row(self, which, (line){stage, offset, tile.items, map->columns.strides[which], 1},
+                 operand->contiguous);
+        return;
+    }
+    const lf_axis *inner = &map->rows.axes[map->rows.count - 1];
+    for (int64_t done = 0, count; done < tile.rows; done += count) {
+        count = LF_MINIMUM(inner->length - (tile.row + done) % inner->length, tile.rows - done);
+        line down = {stage + done * map->pitch * staged_size(operand),
+                     locate(map, which, tile.row + done, tile.column), count, inner->strides[which],
+                     map->pitch};
+        copy_rows(self, which, down, tile.columns);
+    }
+}

@@ -1,0 +1,43 @@
+/* A map as the CPU's threads see it. */
+#pragma once
+
+#include "backend/cpu/intrinsics.h"
+#include "backend/cpu/tuning.h"
+#include "ops/common/cpu/movers.h"
+#include "ops/map/cpu/kernels.h"
+#include "ops/map/map.h"
+
+typedef struct lf_map_task {
+    const lf_map *map;
+    lf_map_run *run;
+    const void *job;
+    const lf_mover *mover;
+    const lf_map_kernels *kernels;
+    int64_t stages[LF_MOST_OPERANDS], packed_stage; /* places in a member's memory */
+    int32_t step;                                   /* items that the kernel gets at once */
+    bool prefetches, streams;
+} lf_map_task;
+
+LF_INLINE int64_t staged_size(const lf_map_operand *operand) { return (operand->bits + 7) / 8; }
+
+LF_INLINE char *address(const lf_map_operand *operand, int64_t offset) {
+    return operand->data + (offset * operand->bits >> 3);
+}
+
+/* Random words' offsets wrap around. */
+LF_INLINE int64_t after(int64_t offset, int64_t items) {
+    return (int64_t)((uint64_t)offset + (uint64_t)items);
+}
+
+LF_INLINE int64_t locate(const lf_map *map, int which, int64_t row, int64_t column) {
+    int64_t offset = map->rows.count ? lf_axes_locate(&map->rows, row).of[which] : 0;
+    return after(map->operands[which].start, offset + column * map->columns.strides[which]);
+}
+
+LF_INLINE void prefetch(const char *items, int64_t ahead, int64_t bytes) {
+    for (int64_t at = 0; at < bytes; at += LF_CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)items + (uintptr_t)(ahead + at)));
+}
+
+/* From the stage for the output, and else to it. */
+void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char *stage);
