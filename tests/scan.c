@@ -2,7 +2,7 @@
 #include "support/fixture.h"
 
 static void every_operator_on_every_number_type(void **) {
-    for (int i = 0; i < TYPE_COUNT; i++) {
+    for (int i = 0; i < ORDINARY_TYPE_COUNT; i++) {
         if (all_types[i] == LF_BOOL)
             continue;
         lf_tensor *input = vector_of(all_types[i], NUMBERS(3, 6, 2, 7));

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const family reduce_cases, scan_cases;
-const family *const families[MOST_FAMILIES] = {&reduce_cases, &scan_cases};
+extern const family reduce_cases, scan_cases, cast_cases, math_cases, quantize_cases,
+    dequantize_cases;
+const family *const families[MOST_FAMILIES] = {&reduce_cases, &scan_cases,     &cast_cases,
+                                               &math_cases,   &quantize_cases, &dequantize_cases};
 
 static const struct {
     const char *name;
@@ -23,34 +25,45 @@ int operation_count(const family *self) {
 }
 
 int64_t case_count(const family *self, size_class size, int64_t small) {
-    int64_t own = operation_count(self), shapes = 0, all = own;
+    int64_t shapes = 0, shares = 0;
     while (shapes < (int64_t)LENGTH(self->shapes) && self->shapes[shapes].lengths[0])
         shapes++;
     if (size == BASIC)
-        return own * TYPE_COUNT * shapes;
+        return shapes * operation_count(self) * self->type_count;
     for (const family *const *each = families; *each; each++)
-        all += *each == self ? 0 : operation_count(*each);
-    int64_t divisor = MAX(all * classes[size].rarity, 1);
-    return (small * own + divisor / 2) / divisor;
+        shares += (*each)->share;
+    int64_t divisor = MAX(shares * classes[size].rarity, 1);
+    return (small * self->share + divisor / 2) / divisor;
 }
 
-/* The number picks the operation and the input type, so that every pairing comes up in turn. */
-void draw_case(uint64_t seed, case_name name, test_case *self) {
+/* The number picks the operation and the type, so that every pairing comes up in turn. */
+static void make_case(uint64_t seed, case_name name, bool imagined, test_case *self) {
     const family *owner = name.family;
     int64_t operations = MAX(operation_count(owner), 1);
-    int64_t round = name.number / operations, cycle = round / TYPE_COUNT;
-    *self = (test_case){name, (int)(name.number % operations),
+    int64_t round = name.number / operations, cycle = round / owner->type_count;
+    *self = (test_case){name,
+                        (int)(name.number % operations),
                         name.size == BASIC ? &owner->shapes[cycle] : nullptr,
+                        imagined,
+                        .names = {[INPUT] = "input", [OUTPUT] = "output"},
                         .options = allocated(calloc(1, owner->option_bytes))};
-    /* Only floats show the order of operations, so every other cycle has nothing else. */
-    int64_t types = !self->basic && cycle % 2 == 1 ? FLOAT_TYPE_COUNT : TYPE_COUNT;
-    self->input_type = all_types[(round + self->operation) % types];
+    bool favours = !self->basic && cycle % 2 == 1 && owner->favoured_types > 0;
+    int types = favours ? owner->favoured_types : owner->type_count;
+    self->type = owner->types[(round + self->operation) % types];
 
     generator random = {seed};
     for (const char *letter = owner->name; *letter; letter++)
         random.state = random_bits(&random) ^ (uint64_t)*letter;
     random.state = random_bits(&random) ^ ((uint64_t)name.number * SIZE_CLASSES + name.size);
     owner->draw(&random, self);
+}
+
+void draw_case(uint64_t seed, case_name name, test_case *self) {
+    make_case(seed, name, false, self);
+}
+
+void imagine_case(uint64_t seed, const family *owner, int64_t number, test_case *self) {
+    make_case(seed, (case_name){owner, LARGE, number}, true, self);
 }
 
 void free_case(test_case *self) {
@@ -80,11 +93,6 @@ bool parse_case_name(const char *text, case_name *name) {
     return false;
 }
 
-const char *operand_name(const test_case *self, operand which) {
-    static const char *const names[OPERANDS] = {"input", "offsets", "output", "second"};
-    return which == BOUNDS && self->extent == BY_COUNT ? "count" : names[which];
-}
-
 void print_lengths(FILE *line, const char *brackets, int32_t count, const int64_t *values) {
     fputc(brackets[0], line);
     for (int32_t i = 0; i < count; i++)
@@ -101,18 +109,15 @@ case_text describe_case(const test_case *self) {
         const layout *tensor = &self->layouts[i];
         if (!tensor->present)
             continue;
-        fprintf(line, " %s=%s", operand_name(self, i), lf_type_name(tensor->type));
+        fprintf(line, " %s=%s", self->names[i], lf_type_name(tensor->type));
         print_lengths(line, "[]", tensor->rank, tensor->shape);
         fputc(':', line);
         print_lengths(line, "()", tensor->rank, tensor->strides);
         fprintf(line, "@%" PRId64, tensor->start);
-        if (i == BOUNDS && self->extent == BY_COUNT)
-            fprintf(line, "=%" PRIu64, item_at(tensor->type, self->contents[i], tensor->start));
     }
-    if (self->extent == BY_OFFSETS)
-        fprintf(line, " segments=%s", self->distribution);
     if (self->in_place)
-        fprintf(line, " in-place-over=%s", lf_type_name(self->input_type));
+        fprintf(line, " in-place-over=%s:%s", self->names[self->overwritten],
+                lf_type_name(self->type));
     owner->print_options(self, line);
     fprintf(line, " data=%s/%" PRId64, data_style_names[self->style], self->rarity);
     fclose(line);
@@ -126,6 +131,4 @@ int64_t item_count(const layout *self) {
     return items;
 }
 
-size_t allocation_bytes(const layout *self) {
-    return (size_t)self->capacity * lf_type_size(self->type);
-}
+size_t allocation_bytes(const layout *self) { return bytes_of(self->type, (size_t)self->capacity); }

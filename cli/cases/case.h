@@ -29,40 +29,61 @@ typedef struct layout {
     bool present, null_strides, uses_byte_offset;
 } layout;
 
-typedef enum operand { INPUT, BOUNDS, OUTPUT, SECOND_OUTPUT, OPERANDS } operand;
+/* Outputs are reset before each call, and compared after it. */
+typedef enum operand {
+    INPUT,
+    SECOND_INPUT,
+    THIRD_INPUT,
+    OUTPUT,
+    SECOND_OUTPUT,
+    THIRD_OUTPUT,
+    OPERANDS
+} operand;
 
-typedef enum extent { BY_AXES, BY_OFFSETS, BY_COUNT } extent;
+/* What layouts a case's tensors may have. */
+typedef enum neatness {
+    DENSE,   /* row-major, from any address */
+    ALIGNED, /* row-major, from that of an allocation */
+    ALIKE,   /* any, but with the same choices for all */
+    ANY_LAYOUT
+} neatness;
 
 typedef struct basic_shape {
     int64_t lengths[2]; /* the second is 0 in a line */
     int32_t axis;
-    extent extent;
+    int choice; /* the family's own */
+    neatness neatness;
 } basic_shape;
 
 typedef struct test_case {
     case_name name;
     int operation;            /* an index into its family's */
     const basic_shape *basic; /* null in the other classes */
-    lf_type input_type;
-    extent extent;
-    const char *distribution; /* of the segments' lengths */
-    bool in_place;            /* the input is absent, and the output stands for it */
+    bool imagined;            /* it has no contents, and serves for dry runs alone */
+    lf_type type;             /* one of its family's: the input's, unless that says otherwise */
+    bool in_place;            /* an input is absent, and the output stands for it */
+    operand overwritten;      /* which that is */
     data_style style;
     int64_t rarity;
+    const char *names[OPERANDS]; /* in descriptions and messages */
     layout layouts[OPERANDS];
     void *contents[OPERANDS]; /* of the allocations, before the call */
     void *options;            /* the family's own; they start as zeros */
 } test_case;
 
-enum { MOST_FAMILIES = 16, MOST_OPERATIONS = 32 };
+enum { MOST_FAMILIES = 16, MOST_OPERATIONS = 48 };
 
 /* Each is a file in families/, and is listed in case.c. */
 struct family {
     const char *name;
     const char *operations[MOST_OPERATIONS]; /* huge cases take only the first few */
-    basic_shape shapes[8];                   /* between them, they reach every GPU kernel */
+    const lf_type *types;                    /* a stretch of all_types */
+    int type_count;
+    int favoured_types; /* if not 0, every other cycle of random cases has only so many of them */
+    int share;          /* of the random cases */
+    basic_shape shapes[8]; /* between them, they reach every GPU kernel */
     size_t option_bytes;
-    /* Gets a case with its operation and input type chosen, and fills in the rest; see draw.h. */
+    /* Gets a case with its operation and type chosen, and fills in the rest; see draw.h. */
     void (*draw)(generator *random, test_case *self);
     void (*print_options)(const test_case *self, FILE *line);
     lf_status (*call)(const test_case *self, lf_context *context, const lf_tensor *tensors);
@@ -77,6 +98,10 @@ int operation_count(const family *self);
 int64_t case_count(const family *self, size_class size, int64_t small);
 
 void draw_case(uint64_t seed, case_name name, test_case *self);
+
+/* A random case of up to 2^28 items, without contents. */
+void imagine_case(uint64_t seed, const family *owner, int64_t number, test_case *self);
+
 void free_case(test_case *self);
 
 typedef struct case_text {
@@ -88,9 +113,6 @@ bool parse_case_name(const char *text, case_name *name);
 
 /* One line. */
 case_text describe_case(const test_case *self);
-
-/* What descriptions and messages call an operand. */
-const char *operand_name(const test_case *self, operand which);
 
 /* "[3,4]". */
 void print_lengths(FILE *line, const char *brackets, int32_t count, const int64_t *values);

@@ -1,45 +1,15 @@
 #include "cases/draw.h"
 
-#include "base/fail.h"
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static lf_type draw_type(generator *random, int64_t first, int64_t last) {
-    return all_types[random_between(random, first, last)];
-}
-
-int choose_operators(generator *random, test_case *self, lf_operator ops[2]) {
-    char names[32], *rest = names;
-    snprintf(names, sizeof names, "%s", self->name.family->operations[self->operation]);
-    check(lf_operator_parse(strsep(&rest, ","), &ops[0]));
-    ops[1] = ops[0];
-    if (rest)
-        check(lf_operator_parse(rest, &ops[1]));
-    if (lf_result_type(ops[0], self->input_type, &(lf_type){}) != LF_OK)
-        self->input_type = draw_type(random, FLOAT_TYPE_COUNT, TYPE_COUNT - 1);
-    return rest ? 2 : 1;
-}
-
-lf_type draw_output_type(generator *random, const test_case *self, lf_operator op) {
-    lf_type input = self->input_type, usual;
-    check(lf_result_type(op, input, &usual));
-    if (self->basic) /* the usual types would leave out the narrow integer accumulators */
-        return is_index(op) || is_float(usual) || input == LF_BOOL ? usual : input;
-    if (is_index(op) || one_in(random, 3))
-        return usual;
-    if (is_float(usual))
-        return is_float(input) && one_in(random, 2) ? input
-                                                    : draw_type(random, 0, FLOAT_TYPE_COUNT - 1);
-    if (one_in(random, 2))
-        return input;
-    bool may_be_float = op == LF_SUM || op == LF_PROD || op == LF_NORM1;
-    lf_type type = draw_type(random, may_be_float ? 0 : FLOAT_TYPE_COUNT, TYPE_COUNT - 1);
-    return type == LF_BOOL ? input : type;
-}
-
-static int64_t draw_item_count(generator *random, size_class size) {
+static int64_t draw_item_count(generator *random, const test_case *self) {
+    size_class size = self->name.size;
+    if (self->imagined)
+        return random_magnitude(random, 1 << 28);
     if (size == HUGE_SIZE)
         return random_between(random, 100000000, 140000000);
     if (size == LARGE)
@@ -50,73 +20,79 @@ static int64_t draw_item_count(generator *random, size_class size) {
            << random_between(random, 0, one_in(random, 8) ? 7 : 4);
 }
 
-static void *allocate(const layout *self) {
-    return allocated(calloc(allocation_bytes(self) + 1, 1));
-}
-
-static void draw_bounds(generator *random, bool gaps, test_case *self) {
-    layout *bounds = &self->layouts[BOUNDS];
-    int64_t items = self->layouts[INPUT].shape[0], first = 0, last = items;
-    if (self->extent == BY_COUNT ? !one_in(random, 4) : gaps && one_in(random, 4)) {
-        first = random_between(random, 0, items / 2);
-        last = one_in(random, 8) ? first = 0 : random_between(random, first, items);
-    }
-    int64_t count = 1, *offsets = nullptr;
-    if (self->extent == BY_OFFSETS)
-        offsets = draw_offsets(random, first, last, &count, &self->distribution);
-    bounds->type = one_in(random, 2) ? LF_I32 : LF_I64;
-    bounds->rank = offsets || one_in(random, 2);
-    bounds->shape[0] = count;
-    do
-        draw_strides(random, false, one_in(random, 2), bounds);
-    while (count > 1 && bounds->strides[0] == 0);
-    self->contents[BOUNDS] = allocate(bounds);
-    for (int64_t i = 0; i < count; i++)
-        set_item(bounds->type, self->contents[BOUNDS], bounds->start + i * bounds->strides[0],
-                 (uint64_t)(offsets ? offsets[i] : last));
-    free(offsets);
-}
-
-void draw_input(generator *random, bool gaps, test_case *self) {
-    static const extent extents[] = {BY_AXES, BY_AXES,    BY_AXES,    BY_AXES,    BY_AXES, BY_AXES,
-                                     BY_AXES, BY_OFFSETS, BY_OFFSETS, BY_OFFSETS, BY_COUNT};
-    size_class size = self->name.size;
+void draw_input(generator *random, int32_t rank, test_case *self) {
     layout *input = &self->layouts[INPUT];
-    input->type = self->input_type;
+    input->type = self->type;
     if (self->basic) {
-        self->extent = self->basic->extent;
         input->rank = self->basic->lengths[1] ? 2 : 1;
         memcpy(input->shape, self->basic->lengths, sizeof self->basic->lengths);
     } else {
-        /* The first huge case is a single line, which has the deepest tree. */
-        bool line = size == HUGE_SIZE && self->name.number == 0;
-        self->extent = line ? BY_AXES : PICK(random, extents);
-        int64_t items = draw_item_count(random, size);
-        draw_shape(random, items, line || self->extent != BY_AXES ? 1 : -1, input);
+        draw_shape(random, draw_item_count(random, self), rank, input);
     }
-    if (size == SMALL && input->rank > 0 && one_in(random, 50))
+    if (self->name.size == SMALL && input->rank > 0 && one_in(random, 50))
         input->shape[random_between(random, 0, input->rank - 1)] = 0;
-    if (self->extent != BY_AXES)
-        draw_bounds(random, gaps, self);
 }
 
-void draw_contents(generator *random, lf_operator op, bool reads_outputs, test_case *self) {
-    data_style telling = op == LF_PROD ? DATA_FACTORS : DATA_ORDINARY;
+void shape_like_input(test_case *self, operand which, lf_type type) {
+    self->layouts[which] = self->layouts[INPUT];
+    self->layouts[which].type = type;
+}
+
+void draw_rounding(generator *random, lf_rounding *rounding, uint64_t *seed,
+                   uint64_t *first_index) {
+    /* Indices soon cross 2^32, or wrap at 2^64. */
+    static const uint64_t bases[] = {0, 1ULL << 32, 3ULL << 40};
+    *rounding =
+        one_in(random, 3) ? LF_NEAREST_EVEN : (lf_rounding)random_between(random, 0, LF_STOCHASTIC);
+    *rounding = one_in(random, 8) ? LF_STOCHASTIC : *rounding;
+    *seed = random_bits(random);
+    uint64_t base = PICK(random, bases);
+    *first_index = one_in(random, 2) ? 0 : base - (uint64_t)random_magnitude(random, 5000);
+}
+
+void print_rounding(FILE *line, lf_rounding rounding, uint64_t seed, uint64_t first_index) {
+    fprintf(line, " rounding=%s", lf_rounding_name(rounding));
+    if (rounding == LF_STOCHASTIC)
+        fprintf(line, " seed=%" PRIu64 " first_index=%" PRIu64, seed, first_index);
+}
+
+void *allocate_operand(test_case *self, operand which) {
+    if (!self->imagined)
+        self->contents[which] = allocated(calloc(allocation_bytes(&self->layouts[which]) + 1, 1));
+    return self->contents[which];
+}
+
+void fill_operand(generator *random, data_style style, int64_t rarity, test_case *self,
+                  operand which) {
+    const layout *tensor = &self->layouts[which];
+    lf_type type = which == OUTPUT && self->in_place ? self->type : tensor->type;
+    if (allocate_operand(self, which))
+        fill_items(random, style, rarity, type, self->contents[which], tensor->capacity);
+}
+
+neatness draw_neatness(generator *random, const test_case *self) {
+    static const neatness choices[] = {ALIGNED, ALIGNED, DENSE, ALIKE, ANY_LAYOUT, ANY_LAYOUT};
+    return self->basic ? self->basic->neatness : PICK(random, choices);
+}
+
+void draw_contents(generator *random, contents_wanted wanted, test_case *self) {
     bool plain = self->basic || self->name.size == HUGE_SIZE;
     bool usual = plain || one_in(random, 2);
-    self->style = usual ? telling : (data_style)random_between(random, 0, DATA_STYLES - 1);
+    self->style = usual ? wanted.telling : (data_style)random_between(random, 0, DATA_STYLES - 1);
     self->rarity = random_magnitude(random, item_count(&self->layouts[INPUT]) + 1);
+    if (self->style == DATA_EDGES)
+        self->rarity = MIN(self->rarity, random_magnitude(random, 256));
+    neatness neat = plain && wanted.neatness != ALIGNED ? DENSE : wanted.neatness;
+    generator common = {neat == ALIKE ? random_bits(random) : 0};
     for (operand i = INPUT; i < OPERANDS; i++) {
         layout *tensor = &self->layouts[i];
-        if (!tensor->type || i == BOUNDS || (i == INPUT && self->in_place))
+        if (!tensor->type || tensor->present || (i == self->overwritten && self->in_place))
             continue;
-        draw_strides(random, i != INPUT, plain, tensor);
-        self->contents[i] = allocate(tensor);
-        if (i == INPUT || self->in_place)
-            fill_items(random, self->style, self->rarity, self->input_type, self->contents[i],
-                       tensor->capacity);
+        generator again = common;
+        draw_strides(neat == ALIKE ? &again : random, i >= OUTPUT, neat, tensor);
+        if (i < OUTPUT || self->in_place)
+            fill_operand(random, self->style, self->rarity, self, i);
         else
-            fill_items(random, reads_outputs ? DATA_SPECIAL : DATA_ANY_BITS, 16, tensor->type,
-                       self->contents[i], tensor->capacity);
+            fill_operand(random, wanted.reads_outputs ? DATA_SPECIAL : DATA_ANY_BITS, 16, self, i);
     }
 }

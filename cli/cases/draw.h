@@ -3,31 +3,33 @@
 
 #include "cases/case.h"
 
-static inline bool is_index(lf_operator op) { return op >= LF_ARGMIN && op <= LF_ARGABSMAX; }
-static inline bool selects(lf_operator op) {
-    return op == LF_MIN || op == LF_MAX || op == LF_ABSMAX;
-}
+/* The input's type and shape. A rank below 0 leaves it to chance. */
+void draw_input(generator *random, int32_t rank, test_case *self);
 
-/* Reads the case's operation, such as "sum" or "min,max", and returns how many operators it has.
- * Changes an input type that they do not take. */
-int choose_operators(generator *random, test_case *self, lf_operator ops[2]);
+void shape_like_input(test_case *self, operand which, lf_type type);
 
-/* Any type that the operator can give. */
-lf_type draw_output_type(generator *random, const test_case *self, lf_operator op);
+/* For the options of those names. */
+void draw_rounding(generator *random, lf_rounding *rounding, uint64_t *seed, uint64_t *first_index);
+void print_rounding(FILE *line, lf_rounding rounding, uint64_t seed, uint64_t first_index);
 
-/* The input's shape, the extent, and any offsets or count. Unless `gaps` is set, segments cover
- * the whole input. */
-void draw_input(generator *random, bool gaps, test_case *self);
+/* For a family whose quickest paths need all its tensors to be neat at once. */
+neatness draw_neatness(generator *random, const test_case *self);
 
-/* Lays out and fills the input, and each output that has a type. `op` decides what data is telling.
- * Outputs start as noise, or as numbers if the call reads them. */
-void draw_contents(generator *random, lf_operator op, bool reads_outputs, test_case *self);
+/* For an operand that has its layout. Gives zeros, or in an imagined case null. */
+void *allocate_operand(test_case *self, operand which);
 
-/* For the call's options: the tensor if the case has that extent, and else null. */
-static inline const lf_tensor *bounds_if(extent wanted, const test_case *self,
-                                         const lf_tensor *tensors) {
-    return self->extent == wanted ? &tensors[BOUNDS] : nullptr;
-}
+/* The same, with data. */
+void fill_operand(generator *random, data_style style, int64_t rarity, test_case *self,
+                  operand which);
+
+typedef struct contents_wanted {
+    data_style telling; /* what half of the cases have */
+    neatness neatness;  /* basic and huge cases are dense at least */
+    bool reads_outputs; /* they start as numbers, and else as noise */
+} contents_wanted;
+
+/* Lays out and fills each operand that has a type, and no layout yet. */
+void draw_contents(generator *random, contents_wanted wanted, test_case *self);
 
 /* shapes.c */
 
@@ -36,7 +38,7 @@ void draw_shape(generator *random, int64_t items, int32_t rank, layout *self);
 
 /* Gives a type and shape their strides and allocation. An output gets sentinels around it, and an
  * input ends where its allocation does. */
-void draw_strides(generator *random, bool output, bool dense, layout *self);
+void draw_strides(generator *random, bool output, neatness neat, layout *self);
 
 /* Returns `*count` offsets from `first` to `last`, which the caller frees. */
 int64_t *draw_offsets(generator *random, int64_t first, int64_t last, int64_t *count,

@@ -29,7 +29,7 @@ lf_status place_case(const test_case *self, lf_context *context, lf_device devic
 }
 
 static lf_tensor tensor_of(const layout *self, lf_device device, char *memory) {
-    size_t start = (size_t)self->start * lf_type_size(self->type);
+    size_t start = bytes_of(self->type, (size_t)self->start);
     return (lf_tensor){
         .data = self->uses_byte_offset || !memory ? memory : memory + start,
         .device = device,
@@ -49,18 +49,22 @@ static lf_status copy_outputs(const test_case *self, lf_context *context, void *
     return status;
 }
 
-lf_status run_case(const test_case *self, lf_context *context, const placement *placed,
-                   void *const results[OPERANDS]) {
+lf_status call_case(const test_case *self, lf_context *context, const placement *placed) {
     lf_tensor tensors[OPERANDS];
     for (operand i = INPUT; i < OPERANDS; i++)
         tensors[i] = tensor_of(&self->layouts[i], placed->device, placed->memory[i]);
     if (self->in_place) {
-        tensors[INPUT] = tensors[OUTPUT];
-        tensors[INPUT].type = self->input_type;
+        tensors[self->overwritten] = tensors[OUTPUT];
+        tensors[self->overwritten].type = self->type;
     }
+    return self->name.family->call(self, context, tensors);
+}
+
+lf_status run_case(const test_case *self, lf_context *context, const placement *placed,
+                   void *const results[OPERANDS]) {
     lf_status status = copy_outputs(self, context, placed->memory, self->contents);
     if (status == LF_OK)
-        status = self->name.family->call(self, context, tensors);
+        status = call_case(self, context, placed);
     if (status == LF_OK)
         status = copy_outputs(self, context, results, placed->memory);
     return status == LF_OK ? lf_synchronize(context) : status;
@@ -93,11 +97,10 @@ static void explain(const test_case *self, operand which, const void *expected, 
         if (item_at(type, expected, item) != item_at(type, actual, item) && count++ == 0)
             first = item;
     if (find_index(output, first - output->start, index)) {
-        fputs(operand_name(self, which), line);
+        fputs(self->names[which], line);
         print_lengths(line, "[]", output->rank, index);
     } else {
-        fprintf(line, "the sentinel at %s%+" PRId64, operand_name(self, which),
-                first - output->start);
+        fprintf(line, "the sentinel at %s%+" PRId64, self->names[which], first - output->start);
     }
     print_item(line, " is", type, item_at(type, actual, first));
     print_item(line, " and should be", type, item_at(type, expected, first));

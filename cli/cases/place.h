@@ -15,6 +15,9 @@ lf_status place_case(const test_case *self, lf_context *context, lf_device devic
                      placement *placed);
 void release_placement(placement *placed);
 
+/* Makes the call alone. */
+lf_status call_case(const test_case *self, lf_context *context, const placement *placed);
+
 /* Resets the outputs, makes the call, and copies the outputs' allocations to `results`. */
 lf_status run_case(const test_case *self, lf_context *context, const placement *placed,
                    void *const results[OPERANDS]);

@@ -39,30 +39,44 @@ void draw_shape(generator *random, int64_t items, int32_t rank, layout *self) {
     }
 }
 
-void draw_strides(generator *random, bool output, bool dense, layout *self) {
-    dense = dense || one_in(random, 2);
+static int64_t round_up(int64_t value, int64_t unit) { return howmany(value, unit) * unit; }
+
+/* The fewest items that fill whole bytes. */
+static int64_t group_of(lf_type type) { return !is_packed(type) ? 1 : width_of(type) == 4 ? 2 : 4; }
+
+/* It makes the same draws for every tensor of a rank, so that equal generators give like layouts.
+ * Unless a packed output has no gaps, its innermost axis has none, and its runs start on bytes. */
+void draw_strides(generator *random, bool output, neatness neat, layout *self) {
+    bool dense = neat < ALIKE || one_in(random, 2);
     bool permuted = !dense && one_in(random, 2), sliced = !dense && one_in(random, 2);
-    bool flipped = !dense && one_in(random, 3), repeated = !dense && !output && one_in(random, 4);
+    bool flipped = !dense && one_in(random, 3), repeated = !dense && one_in(random, 4) && !output;
+    bool in_runs = output && is_packed(self->type) && (sliced || flipped);
     int32_t order[LF_MAX_RANK];
     random_order(random, self->rank, order);
-    int64_t step = 1, items = 1, last = 0;
-    self->start = one_in(random, 2) ? 0 : random_between(random, 1, MOST_MISALIGNMENT);
+    int64_t step = 1, items = 1, last = 0, group = group_of(self->type);
+    self->start = one_in(random, 2) || neat == ALIGNED
+                      ? 0
+                      : random_between(random, 1, MOST_MISALIGNMENT) * group;
     self->start += output ? SENTINELS : 0;
     for (int32_t i = self->rank - 1; i >= 0; i--) {
         int32_t axis = permuted ? order[i] : i;
-        int64_t length = MAX(self->shape[axis], 1);
+        int64_t length = MAX(self->shape[axis], 1), gap = random_between(random, 1, 8);
+        bool same = one_in(random, 2), spaced = one_in(random, 2), doubled = one_in(random, 2);
+        bool is_run = in_runs && items == 1, backward = one_in(random, 2) && flipped && !is_run;
         self->strides[axis] = 0;
-        if (repeated && one_in(random, 2))
+        if (repeated && same)
             continue;
-        if (sliced && one_in(random, 2) && step <= MOST_SPREAD * items)
-            step += one_in(random, 2) ? step : random_between(random, 1, 8);
-        bool backward = flipped && one_in(random, 2);
+        if (sliced && spaced && !is_run && step <= MOST_SPREAD * items)
+            step += doubled ? step : gap;
+        step = in_runs && !is_run ? round_up(step, group) : step;
         self->strides[axis] = backward ? -step : step;
         *(backward ? &self->start : &last) += step * (length - 1);
         step *= length;
         items *= length;
     }
+    self->start = round_up(self->start, group);
     self->capacity = self->start + last + (item_count(self) > 0) + (output ? SENTINELS : 0);
+    self->capacity = output ? round_up(self->capacity, group) : self->capacity;
     self->present = true;
     self->null_strides = dense && one_in(random, 2);
     self->uses_byte_offset = one_in(random, 4);

@@ -114,7 +114,7 @@ static void check_case(worker *self, const test_case *drawn, tally *row) {
     row->cases++;
     row->failures += failed >= 0;
     for (int i = 0; i < TYPE_COUNT; i++)
-        if (all_types[i] == drawn->input_type)
+        if (all_types[i] == drawn->type)
             row->types |= 1U << i;
 }
 

@@ -6,13 +6,13 @@
 #include "cases/case.h"
 
 enum {
-    DEFAULT_CASES = 4524,
+    DEFAULT_CASES = 8268,
     MOST_FAILURES = 12, /* a sweep stops at so many */
 };
 
 typedef struct tally {
     _Atomic int64_t cases, failures;
-    _Atomic uint32_t types; /* a bit for each of all_types that was an input */
+    _Atomic uint32_t types; /* a bit for each of all_types that a case had as its type */
 } tally;
 
 typedef struct failure {

@@ -1,14 +1,20 @@
 #include "cases/values.h"
 
+#include <lanefold/formats.h>
+
 #include <math.h>
 #include <string.h>
 
-const lf_type all_types[TYPE_COUNT] = {LF_F32, LF_F16, LF_BF16, LF_F64, LF_I32, LF_U8, LF_I64,
-                                       LF_I8,  LF_U16, LF_BOOL, LF_U32, LF_I16, LF_U64};
+const lf_type all_types[TYPE_COUNT] = {
+    LF_F32,         LF_F16,         LF_BF16,      LF_F64,      LF_I32,      LF_U8,
+    LF_I64,         LF_I8,          LF_U16,       LF_BOOL,     LF_U32,      LF_I16,
+    LF_U64,         LF_E4M3FN,      LF_E5M2,      LF_E4M3FNUZ, LF_E5M2FNUZ, LF_E8M0,
+    LF_E2M3,        LF_E3M2,        LF_E2M1,      LF_I4,       LF_U4,       LF_E2M3_PADDED,
+    LF_E3M2_PADDED, LF_E2M1_PADDED, LF_I4_PADDED, LF_U4_PADDED};
 
 const char *const data_style_names[DATA_STYLES] = {"ordinary", "factors", "ties", "special",
                                                    "bits",     "tiny",    "huge", "zeros",
-                                                   "negative", "missing"};
+                                                   "negative", "missing", "edges"};
 
 uint64_t item_from(lf_type type, double value) {
     return is_float(type) ? item_from_double(type, value)
@@ -58,20 +64,70 @@ static uint64_t draw_integer(generator *random, data_style style, bool rare, lf_
     return type == LF_BOOL ? bits & 1 : bits % 201 - 100;
 }
 
+/* A float of 8 bits or fewer. Those that are padded get noise above their codes. */
+static uint64_t draw_narrow_float(generator *random, data_style style, bool rare, lf_type type) {
+    lf_format format = lf_format_of(type);
+    uint64_t bits = random_bits(random), kept = bits & (~lf_code_mask(type) | format.sign);
+    switch (style) {
+    case DATA_ANY_BITS:
+    case DATA_EDGES: return bits;
+    case DATA_TINY: return kept | (bits & ((2U << format.fraction_bits) - 1));
+    case DATA_HUGE: return kept | (format.largest - (bits & 3));
+    default:
+    }
+    float value = lf_f32_from_bits((uint32_t)draw_float(random, style, rare, LF_F32));
+    return (bits & ~lf_code_mask(type)) | item_from(type, format.sign ? value : fabsf(value));
+}
+
+/* Mostly within the narrow formats' reach, and else anywhere in f32's or that of the integers. */
+static int draw_exponent(generator *random) {
+    static const int ranges[][2] = {{-4, 9},     {-26, 17},  {-26, 17}, {-152, -120},
+                                    {-152, 129}, {125, 129}, {20, 66}};
+    const int *range = PICK(random, ranges);
+    return (int)random_between(random, range[0], range[1]);
+}
+
+/* A tie of some narrower type is a number of one more digit than that has. Under 2^`exponent`. */
+static uint64_t draw_edge(generator *random, int exponent, lf_type type) {
+    static const int lengths[] = {1, 2, 3, 3, 4, 4, 5, 5, 8, 9, 12, 25, 54};
+    uint64_t bits = random_bits(random), nudge = bits % 5 == 0 ? 1 : bits % 5 == 1 ? ~0ULL : 0;
+    int digits = PICK(random, lengths);
+    uint64_t fraction = one_in(random, 8) ? ~0ULL : random_bits(random) | 1ULL << 63;
+    fraction &= ~0ULL << (64 - digits);
+    if (is_float(type)) {
+        double value =
+            ldexp((double)(fraction >> 11), exponent - 53 - __builtin_ctzll(bits >> 8 | 64));
+        return item_from(type, bits >> 63 ? -value : value) + nudge;
+    }
+    uint64_t whole = (fraction >> (64 - width_of(type)) >> (bits >> 8) % width_of(type)) + nudge;
+    return bits >> 63 ? 0 - whole : whole;
+}
+
+static uint64_t draw_item(generator *random, data_style style, bool rare, int exponent,
+                          lf_type type) {
+    if (is_float(type) && is_storage_format(type))
+        return draw_narrow_float(random, style, rare, type);
+    if (style == DATA_EDGES)
+        return draw_edge(random, exponent, type);
+    return is_float(type) ? draw_float(random, style, rare, type)
+                          : draw_integer(random, style, rare, type);
+}
+
 void fill_items(generator *random, data_style style, int64_t rarity, lf_type type, void *items,
                 int64_t count) {
     /* Repeating a prime number of items is quick, and in step with no tile or row. */
     enum { PERIOD = 1000003 };
     generator local = *random;
+    int exponent = 0;
     for (int64_t i = 0; i < MIN(count, PERIOD); i++) {
         bool rare = one_in(&local, rarity);
-        set_item(type, items, i,
-                 is_float(type) ? draw_float(&local, style, rare, type)
-                                : draw_integer(&local, style, rare, type));
+        if (style == DATA_EDGES && (rare || i == 0))
+            exponent = draw_exponent(&local);
+        set_item(type, items, i, draw_item(&local, style, rare, exponent, type));
     }
-    int64_t size = (int64_t)lf_type_size(type);
-    for (int64_t done = PERIOD; done < count; done += PERIOD)
-        memcpy((char *)items + done * size, items, (size_t)(MIN(count - done, PERIOD) * size));
+    size_t period = bytes_of(type, PERIOD), bytes = bytes_of(type, (size_t)count);
+    for (size_t done = period; done < bytes; done += period)
+        memcpy((char *)items + done, items, MIN(bytes - done, period));
     /* Without this, a minimum or maximum would never lie past the first period. */
     if (count > PERIOD && style == DATA_ORDINARY)
         for (int sign = -1; sign <= 1; sign += 2)

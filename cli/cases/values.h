@@ -6,8 +6,9 @@
 
 #include <lanefold.h>
 
-/* The floats come first. */
-enum { TYPE_COUNT = 13, FLOAT_TYPE_COUNT = 4 };
+/* First come the floats, then the other types that are computed in, then fp8, and then the rest.
+ * These say where each group ends. */
+enum { FLOAT_TYPE_COUNT = 4, ORDINARY_TYPE_COUNT = 13, REDUCED_TYPE_COUNT = 17, TYPE_COUNT = 28 };
 extern const lf_type all_types[TYPE_COUNT];
 
 /* An item's bits. For an integer type `value` must be whole. */
@@ -24,6 +25,7 @@ typedef enum data_style {
     DATA_ZEROS,    /* -0, and sometimes +0 */
     DATA_NEGATIVE, /* below any padding of zeros */
     DATA_MISSING,  /* NaN, or the lowest integer, with some ordinary values among it */
+    DATA_EDGES,    /* of few digits or just beside those, as ties are; in runs of like size */
     DATA_STYLES
 } data_style;
 

@@ -1,11 +1,12 @@
 /* The cases of lf_reduce and lf_reduce_pair. */
-#include "cases/draw.h"
+#include "cases/operators.h"
 
 /* What the library's options point to lies beside them. */
 typedef struct reduction {
     lf_operator ops[2];
     int output_count;
     lf_reduce_options options;
+    bounds bounds;
     int32_t axes[LF_MAX_RANK];
     lf_scale scale;
 } reduction;
@@ -15,7 +16,7 @@ static bool is_spread(lf_operator op) { return op == LF_VAR || op == LF_STD; }
 /* Returns a bit for each reduced axis. */
 static uint32_t draw_axes(generator *random, const test_case *self, reduction *call) {
     int32_t rank = self->layouts[INPUT].rank;
-    if (self->extent != BY_AXES || rank == 0 || (!self->basic && one_in(random, 8)))
+    if (call->bounds.extent != BY_AXES || rank == 0 || (!self->basic && one_in(random, 8)))
         return ~0U;
     int32_t count = self->basic || one_in(random, 2) ? 1 : (int32_t)random_between(random, 1, rank);
     call->options.axes = call->axes;
@@ -43,7 +44,7 @@ static void draw_options(generator *random, const test_case *self, reduction *ca
         bools |= type == LF_BOOL;
     }
     call->options.nan = one_in(random, 3) ? LF_NAN_IGNORE : LF_NAN_PROPAGATE;
-    if ((floats || is_float(self->input_type)) && one_in(random, 6))
+    if ((floats || is_float(self->type)) && one_in(random, 6))
         call->options.accumulator = LF_F64;
     if ((is_spread(call->ops[0]) || is_spread(call->ops[1])) && one_in(random, 2))
         call->options.ddof = PICK(random, ddofs);
@@ -58,7 +59,7 @@ static void draw_outputs(generator *random, test_case *self, reduction *call) {
     bool needs_items = selects(call->ops[0]) || is_index(call->ops[0]);
     for (int32_t axis = 0; axis < input->rank; axis++)
         if (input->shape[axis] == 0 && reduced >> axis & 1 && needs_items &&
-            self->extent == BY_AXES)
+            call->bounds.extent == BY_AXES)
             input->shape[axis] = 1;
     for (int i = 0; i < call->output_count; i++) {
         layout *output = &self->layouts[OUTPUT + i];
@@ -67,7 +68,7 @@ static void draw_outputs(generator *random, test_case *self, reduction *call) {
         for (int32_t axis = 0; axis < input->rank; axis++)
             if (keep_axes || !(reduced >> axis & 1))
                 output->shape[output->rank++] = reduced >> axis & 1 ? 1 : input->shape[axis];
-        if (self->extent == BY_OFFSETS) {
+        if (call->bounds.extent == BY_OFFSETS) {
             output->rank = 1;
             output->shape[0] = self->layouts[BOUNDS].shape[0] - 1;
         }
@@ -81,17 +82,20 @@ static void draw(generator *random, test_case *self) {
     bool swap = one_in(random, 2);
     call->ops[0] = ops[swap];
     call->ops[1] = ops[!swap];
+    self->names[SECOND_OUTPUT] = "second";
     call->options.size = sizeof call->options;
-    draw_input(random, true, self);
+    draw_bounded_input(random, true, self, &call->bounds);
     draw_outputs(random, self, call);
     if (!self->basic)
         draw_options(random, self, call);
-    draw_contents(random, ops[0], call->options.scale, self);
+    draw_contents(random, (contents_wanted){telling_data(ops[0]), ANY_LAYOUT, call->options.scale},
+                  self);
 }
 
 static void print_options(const test_case *self, FILE *line) {
     const reduction *call = self->options;
     const lf_reduce_options *options = &call->options;
+    print_bounds(&call->bounds, line);
     if (call->output_count == 2)
         fprintf(line, " first=%s", lf_operator_name(call->ops[0]));
     fputs(options->axes ? " axes=" : " axes=all", line);
@@ -110,8 +114,8 @@ static void print_options(const test_case *self, FILE *line) {
 static lf_status reduce(const test_case *self, lf_context *context, const lf_tensor *tensors) {
     const reduction *call = self->options;
     lf_reduce_options options = call->options;
-    options.offsets = bounds_if(BY_OFFSETS, self, tensors);
-    options.count = bounds_if(BY_COUNT, self, tensors);
+    options.offsets = bounds_if(BY_OFFSETS, &call->bounds, tensors);
+    options.count = bounds_if(BY_COUNT, &call->bounds, tensors);
     if (call->output_count == 1)
         return lf_reduce(context, call->ops[0], &tensors[INPUT], &tensors[OUTPUT], &options);
     return lf_reduce_pair(context, call->ops[0], call->ops[1], &tensors[INPUT], &tensors[OUTPUT],
@@ -131,13 +135,17 @@ const family reduce_cases = {
                    "or",         "xor",
                    "min,max",    "mean,std",
                    "min,argmin", "absmax,argabsmax"},
+    .types = all_types,
+    .type_count = REDUCED_TYPE_COUNT,
+    .favoured_types = FLOAT_TYPE_COUNT, /* only they show the order of operations */
+    .share = 22,
     .shapes =
         {
             {{300, 3}, 1},                  /* the small box kernel */
             {{5, 1000}, 1},                 /* the large one */
             {{17000}},                      /* rows, in several blocks */
             {{1100, 20}},                   /* columns, and the merge of their tiles */
-            {{5000}, .extent = BY_OFFSETS}, /* the partition, and segments */
+            {{5000}, .choice = BY_OFFSETS}, /* the partition, and segments */
         },
     .option_bytes = sizeof(reduction),
     .draw = draw,
