@@ -82,23 +82,47 @@ static void *end_capture(size_t *nodes) {
 }
 
 /* Calls that need scratch, counters and the fault word, each with an output of its own. */
-enum { CALLS = 7 };
+enum { CALLS = 11 };
 
 extern lf_module fingerprint, probes;
 
 typedef struct workload {
     lf_tensor *input, *table, *offsets, *outputs[CALLS];
+    lf_tensor *halves, *bytes, *nibbles, *block_scales, *scale; /* between two calls */
 } workload;
 
 static workload make_workload(int64_t items, uint64_t seed) {
     workload self = {fractions(LF_F32, SHAPE(items), seed)};
     self.table = view_of(self.input, 0, SHAPE(items / 8, 8), nullptr);
     self.offsets = tensor_of(LF_I64, SHAPE(SEGMENTS + 1), (int64_t[]){0, 5, items / 3, items});
-    const dimensions shapes[CALLS] = {SCALAR,       SHAPE(items), SHAPE(8),    SHAPE(SEGMENTS),
-                                      SHAPE(items), SCALAR,       SHAPE(items)};
+    const dimensions shapes[CALLS] = {SCALAR,       SHAPE(items), SHAPE(8),     SHAPE(SEGMENTS),
+                                      SHAPE(items), SCALAR,       SHAPE(items), SHAPE(items),
+                                      SHAPE(items), SHAPE(items), SHAPE(8)};
     for (int i = 0; i < CALLS; i++)
         self.outputs[i] = blank(LF_F32, shapes[i]);
+    self.halves = blank(LF_BF16, SHAPE(items));
+    self.bytes = blank(LF_E4M3FN, SHAPE(items));
+    self.nibbles = retyped(blank(LF_U8, SHAPE(items)), LF_E2M1);
+    self.block_scales = blank(LF_E4M3FN, SHAPE(items / 16));
+    self.scale = blank(LF_F32, SCALAR);
     return self;
+}
+
+/* A scale for the whole tensor must be found anew in each replay. */
+static void enqueue_formats(const workload *self, lf_tensor *const *outputs) {
+    const lf_cast_options *at_random = CAST_OPTIONS(LF_STOCHASTIC, .seed = 5);
+    succeed(lf_cast(context, self->input, self->halves, at_random));
+    succeed(lf_math(context, LF_FUNCTION_TANH, self->halves, 1, self->halves));
+    succeed(lf_cast(context, self->halves, outputs[0], nullptr));
+
+    const lf_quantize_options *nvfp4 = QUANTIZE_OPTIONS(.tensor_scale = self->scale);
+    succeed(lf_quantize(context, self->input, self->nibbles, self->block_scales, nvfp4));
+    succeed(lf_dequantize(context, self->nibbles, self->block_scales, outputs[1], nvfp4));
+    succeed(lf_quantize(context, self->input, self->bytes, self->scale, nullptr));
+    succeed(lf_dequantize(context, self->bytes, self->scale, outputs[2], nullptr));
+    lf_tensor *table = retyped(self->table, LF_E4M3FN);
+    table->data = self->bytes->data;
+    succeed(lf_reduce(context, LF_SUM, table, outputs[3], REDUCE_OPTIONS(AXES(0))));
 }
 
 static void enqueue(const workload *self) {
@@ -118,6 +142,7 @@ static void enqueue(const workload *self) {
     succeed(lf_scan_custom(context, &fingerprint, words, outputs[6]->data, count, 4, nullptr));
     succeed(lf_module_launch(context, &probes, "add_one", (lf_blocks){count / 256, 1, 1}, 0,
                              &(probe){outputs[6]->data, (uint32_t)count}, sizeof(probe)));
+    enqueue_formats(self, outputs + 7);
 }
 
 /* Each replay has new data, and follows eager calls that are larger than any before. */

@@ -43,6 +43,96 @@ static void reduce_and_scan_past_32_bits(void **) {
     expect(last, 7);
 }
 
+/* Every item of a line of bytes, but for its last, has this code. */
+static void expect_all_but_last(const lf_tensor *line, uint8_t code) {
+    lf_tensor *least = blank(LF_U8, SCALAR), *most = blank(LF_U8, SCALAR);
+    lf_tensor *start = view_of(retyped(line, LF_U8), 0, SHAPE(items_of(line) - 1), nullptr);
+    succeed(lf_reduce_pair(context, LF_MIN, LF_MAX, start, least, most, nullptr));
+    expect(least, code);
+    expect(most, code);
+}
+
+static void cast_and_reduce_fp8_past_32_bits(void **) {
+    if (!is_fastest())
+        skip();
+    lf_tensor *bytes = filled(LF_U8, SHAPE(PAST_32_BITS), 1), *floats = retyped(bytes, LF_E5M2);
+    lf_tensor *last = view_of(bytes, PAST_32_BITS - 1, SCALAR, nullptr);
+    store(last, &(uint8_t){7});
+    succeed(lf_cast(context, bytes, floats, nullptr));
+    expect_all_but_last(floats, 0x3C);
+    expect(retyped(last, LF_E5M2), 7);
+    expect(reduced(LF_ARGMAX, floats, nullptr), 0x1p32);
+}
+
+/* A table of more than 2^32 items takes little memory if its rows overlap. Each has the results
+ * that it has alone; the last lies past 2^32, and the one before it across. */
+enum { TALL = 4098, WIDE = (1 << 20) - 32 };
+static const int64_t TELLING_ROWS[] = {0, TALL / 2, TALL - 2, TALL - 1};
+static_assert((TALL - 1LL) * WIDE > 1LL << 32 && (TALL - 2LL) * WIDE < 1LL << 32);
+
+static lf_tensor *overlapping_rows(lf_type type) {
+    return view_of(fractions(type, SHAPE(TALL + WIDE), 1), 0, SHAPE(TALL, WIDE), (int64_t[]){1, 1});
+}
+
+static lf_tensor *row_of(const lf_tensor *table, int64_t row) {
+    int64_t length = table->shape[1];
+    return view_of(table, row * (table->strides ? table->strides[0] : length), SHAPE(length),
+                   nullptr);
+}
+
+static void math_past_32_bits(void **) {
+    if (!is_fastest())
+        skip();
+    lf_tensor inputs[] = {*overlapping_rows(LF_F16), *fractions(LF_F16, SHAPE(WIDE), 2)};
+    lf_tensor *flags = blank(LF_BOOL, SHAPE(TALL, WIDE)), *alone = blank(LF_BOOL, SHAPE(WIDE));
+    succeed(lf_math(context, LF_FUNCTION_LT, inputs, 2, flags));
+    for (size_t i = 0; i < LF_LENGTH(TELLING_ROWS); i++) {
+        lf_tensor rows[] = {*row_of(&inputs[0], TELLING_ROWS[i]), inputs[1]};
+        succeed(lf_math(context, LF_FUNCTION_LT, rows, 2, alone));
+        expect_items(row_of(flags, TELLING_ROWS[i]), fetch(alone));
+    }
+}
+
+static void packed_items_and_random_words_past_32_bits(void **) {
+    if (!is_fastest())
+        skip();
+    lf_tensor *input = overlapping_rows(LF_F32), *alone = tensor_of(LF_E2M1, SHAPE(WIDE), nullptr);
+    lf_tensor *codes = tensor_of(LF_E2M1, SHAPE(TALL, WIDE), nullptr);
+    succeed(lf_cast(context, input, codes, CAST_OPTIONS(LF_STOCHASTIC)));
+    for (size_t i = 0; i < LF_LENGTH(TELLING_ROWS); i++) {
+        uint64_t first = (uint64_t)TELLING_ROWS[i] * WIDE;
+        succeed(lf_cast(context, row_of(input, TELLING_ROWS[i]), alone,
+                        CAST_OPTIONS(LF_STOCHASTIC, .first_index = first)));
+        expect_items(row_of(codes, TELLING_ROWS[i]), fetch(alone));
+    }
+}
+
+/* All the floats would take 8 GiB, so only the first and last rows are dequantised, in one call. */
+static void quantize_and_dequantize_past_32_bits(void **) {
+    if (!is_fastest())
+        skip();
+    enum { BLOCKS = WIDE / 32 };
+    lf_tensor *input = overlapping_rows(LF_F32),
+              *codes = tensor_of(LF_E2M1, SHAPE(TALL, WIDE), nullptr);
+    lf_tensor *scales = blank(LF_E8M0, SHAPE(TALL, BLOCKS)), *ends = blank(LF_F32, SHAPE(2, WIDE));
+    succeed(lf_quantize(context, input, codes, scales, nullptr));
+    lf_tensor *own_codes = tensor_of(LF_E2M1, SHAPE(WIDE), nullptr),
+              *own_scales = blank(LF_E8M0, SHAPE(BLOCKS));
+    for (size_t i = 0; i < LF_LENGTH(TELLING_ROWS); i++) {
+        succeed(
+            lf_quantize(context, row_of(input, TELLING_ROWS[i]), own_codes, own_scales, nullptr));
+        expect_items(row_of(codes, TELLING_ROWS[i]), fetch(own_codes));
+        expect_items(row_of(scales, TELLING_ROWS[i]), fetch(own_scales));
+    }
+    succeed(lf_dequantize(
+        context, view_of(codes, 0, SHAPE(2, WIDE), (int64_t[]){(TALL - 1LL) * WIDE, 1}),
+        view_of(scales, 0, SHAPE(2, BLOCKS), (int64_t[]){(TALL - 1LL) * BLOCKS, 1}), ends,
+        nullptr));
+    lf_tensor *last = blank(LF_F32, SHAPE(WIDE));
+    succeed(lf_dequantize(context, own_codes, own_scales, last, nullptr));
+    expect_items(row_of(ends, 1), fetch(last));
+}
+
 static void more_than_2_to_the_24_segments(void **) {
     if (on_emulator())
         skip();
@@ -116,6 +206,10 @@ int main(void) {
         cmocka_unit_test(few_outputs_of_many_tiles_keep_the_bound_on_scratch),
         cmocka_unit_test(long_float_sums_stay_exact),
         cmocka_unit_test(reduce_and_scan_past_32_bits),
+        cmocka_unit_test(cast_and_reduce_fp8_past_32_bits),
+        cmocka_unit_test(math_past_32_bits),
+        cmocka_unit_test(packed_items_and_random_words_past_32_bits),
+        cmocka_unit_test(quantize_and_dequantize_past_32_bits),
         cmocka_unit_test(more_than_2_to_the_24_segments),
     };
     return run_on_backends(tests, LF_LENGTH(tests), wanted);

@@ -1,4 +1,6 @@
 /* Scratch memory: its bound, the caller's allocator, and running out. */
+#include "cases/operators.h"
+#include "cases/place.h"
 #include "support/fixture.h"
 
 #include <inttypes.h>
@@ -72,6 +74,59 @@ static void a_dry_run_checks_and_writes_nothing(void **) {
     assert_true(is_blank(output));
 }
 
+/* Compares whole allocations, so it sees outputs that are written in place, and scales too. */
+static void no_dry_run_of_any_family_writes(void **) {
+    for (const family *const *each = families; *each; each++)
+        for (int64_t number = 0; number < 60; number++) {
+            test_case drawn;
+            placement placed = {};
+            void *after[OPERANDS] = {};
+            case_text problem;
+            draw_case(1, (case_name){*each, SMALL, number}, &drawn);
+            succeed(place_case(&drawn, context, tested->device, &placed));
+            for (operand i = OUTPUT; i < OPERANDS; i++)
+                after[i] = host_memory(allocation_bytes(&drawn.layouts[i]));
+            succeed(copy_outputs(&drawn, context, placed.memory, drawn.contents));
+            succeed(lf_context_set_dry_run(context, true));
+            succeed(call_case(&drawn, context, &placed));
+            succeed(lf_context_set_dry_run(context, false));
+            succeed(copy_outputs(&drawn, context, after, placed.memory));
+            succeed(lf_synchronize(context));
+            if (results_differ(&drawn, drawn.contents, after, &problem))
+                fail_msg("%s\n  in %s", problem.text, describe_case(&drawn).text);
+            release_placement(&placed);
+            free_case(&drawn);
+        }
+}
+
+static size_t scratch_bound(size_t input_bytes, size_t segments) {
+    return input_bytes / 50 + 8 * segments + (4U << 20);
+}
+
+/* A context is renewed once it holds more than the least bound, which would hide a later excess. */
+static void every_family_keeps_the_bound_on_scratch(void **) {
+    if (is_gpu(tested))
+        skip();
+    placement nowhere = place_nowhere(tested->device);
+    for (const family *const *each = families; *each; each++)
+        for (int64_t number = 0; number < 3000; number++) {
+            test_case call;
+            imagine_case(1, *each, number, &call);
+            succeed(lf_context_set_dry_run(context, true));
+            succeed(call_case(&call, context, &nowhere));
+            const layout *input = &call.layouts[INPUT], *offsets = &call.layouts[BOUNDS];
+            size_t used = lf_context_scratch_bytes(context);
+            if (used >= scratch_bound(bytes_of(input->type, (size_t)item_count(input)),
+                                      is_float(offsets->type) ? 0 : (size_t)offsets->shape[0]))
+                fail_msg("%zu bytes for %s", used, describe_case(&call).text);
+            free_case(&call);
+            if (used < scratch_bound(0, 0))
+                continue;
+            lf_context_destroy(context);
+            context = open_backend(tested);
+        }
+}
+
 /* Dry runs reserve the scratch of calls on inputs that are never read, here of 1 GiB. */
 enum { INPUT_BITS = 30 };
 static int excesses;
@@ -90,7 +145,7 @@ static void count_excess(lf_operator op, bool scans, const lf_tensor *input, con
     size_t used = lf_context_scratch_bytes(fresh),
            segments = offsets ? (size_t)offsets->shape[0] - 1 : 0;
     lf_context_destroy(fresh);
-    if (used < (1U << INPUT_BITS) / 50 + 8 * segments + (4U << 20))
+    if (used < scratch_bound(1U << INPUT_BITS, segments))
         return;
     print_error("%zu bytes for the %s %s of %s: %zu segments, or lines of %" PRId64
                 " items %" PRId64 " apart\n",
@@ -152,6 +207,8 @@ int main(void) {
         cmocka_unit_test(a_failing_allocator_does_no_harm),
         cmocka_unit_test(too_large_an_allocation_is_an_error),
         cmocka_unit_test(a_dry_run_checks_and_writes_nothing),
+        cmocka_unit_test(no_dry_run_of_any_family_writes),
+        cmocka_unit_test(every_family_keeps_the_bound_on_scratch),
         cmocka_unit_test(scratch_stays_within_its_bound),
         cmocka_unit_test(overlapping_lines_fit_in_shared_memory),
     };

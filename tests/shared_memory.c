@@ -7,10 +7,7 @@ enum { PLANS = 100000 }; /* of each family */
 
 static void every_plan_fits(void **) {
     uint64_t seed = (uint64_t)setting("LANEFOLD_TEST_SEED", 1);
-    /* A dry run follows no pointer, so the tensors need only lie apart. */
-    placement nowhere = {context, tested->device};
-    for (operand i = INPUT; i < OPERANDS; i++)
-        nowhere.memory[i] = (void *)((uintptr_t)(i + 1) << 44);
+    placement nowhere = place_nowhere(tested->device);
     succeed(lf_context_set_dry_run(context, true));
     for (const family *const *each = families; *each; each++)
         for (int64_t number = 0; number < PLANS; number++) {

@@ -28,6 +28,13 @@ lf_status place_case(const test_case *self, lf_context *context, lf_device devic
     return status == LF_OK ? lf_synchronize(context) : status;
 }
 
+placement place_nowhere(lf_device device) {
+    placement placed = {.device = device};
+    for (operand i = INPUT; i < OPERANDS; i++)
+        placed.memory[i] = (void *)((uintptr_t)(i + 1) << 44);
+    return placed;
+}
+
 static lf_tensor tensor_of(const layout *self, lf_device device, char *memory) {
     size_t start = bytes_of(self->type, (size_t)self->start);
     return (lf_tensor){
@@ -41,8 +48,8 @@ static lf_tensor tensor_of(const layout *self, lf_device device, char *memory) {
     };
 }
 
-static lf_status copy_outputs(const test_case *self, lf_context *context, void *const *to,
-                              void *const *from) {
+lf_status copy_outputs(const test_case *self, lf_context *context, void *const *to,
+                       void *const *from) {
     lf_status status = LF_OK;
     for (operand i = OUTPUT; i < OPERANDS && status == LF_OK; i++)
         status = lf_copy(context, to[i], from[i], allocation_bytes(&self->layouts[i]));

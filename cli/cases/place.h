@@ -15,6 +15,13 @@ lf_status place_case(const test_case *self, lf_context *context, lf_device devic
                      placement *placed);
 void release_placement(placement *placed);
 
+/* For the dry run of an imagined case, which follows no pointer. A GPU's driver would refuse it. */
+placement place_nowhere(lf_device device);
+
+/* Queues copies of the outputs' whole allocations. */
+lf_status copy_outputs(const test_case *self, lf_context *context, void *const *to,
+                       void *const *from);
+
 /* Makes the call alone. */
 lf_status call_case(const test_case *self, lf_context *context, const placement *placed);
 

@@ -35,6 +35,8 @@ typedef struct number_list {
     .axes = (int32_t[]){__VA_ARGS__}, .axis_count = LF_LENGTH(((int32_t[]){__VA_ARGS__}))
 #define REDUCE_OPTIONS(...) (&(lf_reduce_options){sizeof(lf_reduce_options), __VA_ARGS__})
 #define SCAN_OPTIONS(...) (&(lf_scan_options){sizeof(lf_scan_options), __VA_ARGS__})
+#define CAST_OPTIONS(...) (&(lf_cast_options){sizeof(lf_cast_options), __VA_ARGS__})
+#define QUANTIZE_OPTIONS(...) (&(lf_quantize_options){sizeof(lf_quantize_options), __VA_ARGS__})
 
 /* Host memory starts as zeros. */
 void *host_memory(size_t bytes);
@@ -56,6 +58,9 @@ bool is_blank(const lf_tensor *tensor);
 /* The same memory from item `start` on. Null `strides` are row-major. */
 lf_tensor *view_of(const lf_tensor *tensor, int64_t start, dimensions shape,
                    const int64_t *strides);
+
+/* The same memory, shape and strides, as another type. */
+lf_tensor *retyped(const lf_tensor *tensor, lf_type type);
 
 /* Copy a dense tensor's items to and from the host. */
 void store(const lf_tensor *tensor, const void *items);

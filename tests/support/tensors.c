@@ -14,7 +14,7 @@ int64_t items_of(const lf_tensor *tensor) {
 }
 
 static size_t tensor_bytes(const lf_tensor *tensor) {
-    return (size_t)items_of(tensor) * lf_type_size(tensor->type);
+    return bytes_of(tensor->type, (size_t)items_of(tensor));
 }
 
 static void *keep(const void *value, size_t bytes) {
@@ -26,10 +26,16 @@ lf_tensor *view_of(const lf_tensor *tensor, int64_t start, dimensions shape,
     lf_tensor *view = keep(tensor, sizeof *tensor);
     size_t bytes = (size_t)shape.rank * sizeof(int64_t);
     if (start != 0)
-        view->data = (char *)tensor->data + start * (int64_t)lf_type_size(tensor->type);
+        view->data = (char *)tensor->data + start * (int64_t)lf_type_bits(tensor->type) / 8;
     view->rank = shape.rank;
     view->shape = keep(shape.lengths, bytes);
     view->strides = strides ? keep(strides, bytes) : nullptr;
+    return view;
+}
+
+lf_tensor *retyped(const lf_tensor *tensor, lf_type type) {
+    lf_tensor *view = keep(tensor, sizeof *tensor);
+    view->type = type;
     return view;
 }
 
