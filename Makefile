@@ -59,7 +59,7 @@ test-sanitize:
 	@scripts/venv $(VENV) test
 	$(CONFIGURE) -B build/sanitize -DLANEFOLD_SANITIZE=ON -DLANEFOLD_TARGETS=emulator -DLANEFOLD_PYTHON=OFF
 	cmake --build build/sanitize
-	LANEFOLD_TEST_SIZE=1 LANEFOLD_TEST_SEED=2 LANEFOLD_TEST_CASES=1508 $(CTEST) build/sanitize -R cases
+	LANEFOLD_TEST_SIZE=1 LANEFOLD_TEST_SEED=2 LANEFOLD_TEST_CASES=2756 $(CTEST) build/sanitize -R cases
 	LANEFOLD_TEST_SIZE=0 LANEFOLD_TEST_BACKENDS=emu64,cpu/baseline/3 \
 	    $(CTEST) build/sanitize -E 'cases|large'
 	LANEFOLD_BUILD=$(CURDIR)/build/sanitize $(PYTHON) -m pytest -q tests/cli
@@ -69,7 +69,7 @@ test-neon:
 	CMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/arm64.toolchain.cmake \
 	    $(CONFIGURE) -B build/arm64 -DLANEFOLD_TARGETS=none
 	cmake --build build/arm64
-	LANEFOLD_TEST_SIZE=1 LANEFOLD_TEST_CASES=1508 LANEFOLD_TEST_BACKENDS=cpu/neon/1,cpu/neon/3 \
+	LANEFOLD_TEST_SIZE=1 LANEFOLD_TEST_CASES=2756 LANEFOLD_TEST_BACKENDS=cpu/neon/1,cpu/neon/3 \
 	    $(CTEST) build/arm64 -E large
 
 test-wheel:

@@ -50,10 +50,10 @@ def build_library(source: str) -> Path:
     return library
 
 
-def flipping_bit(at: object) -> dict[str, str]:
-    """An environment in which scans go wrong; see flip_bit.c."""
+def flipping_bit(at: object, family: str = "scan") -> dict[str, str]:
+    """An environment in which scans, or else casts, go wrong; see flip_bit.c."""
     library = build_library("flip_bit.c")
-    return os.environ | {"LD_PRELOAD": f"./{library.name}", "FLIP_BIT_AT": str(at)}
+    return os.environ | {"LD_PRELOAD": f"./{library.name}", f"FLIP_{family.upper()}_AT": str(at)}
 
 
 @functools.cache

@@ -1,6 +1,6 @@
 /* Preloaded into the command, spoils one bit of each CPU scan that is not the reference's: in the
- * byte that FLIP_BIT_AT counts from the output's start. If that is "fail" or "abort", it does so.
- */
+ * byte that FLIP_SCAN_AT counts from the output's start. If that is "fail" or "abort", it does so.
+ * FLIP_CAST_AT spoils a byte of each cast. */
 #include <lanefold.h>
 
 #include <dlfcn.h>
@@ -33,15 +33,29 @@ static bool is_reference(const lf_context *context) {
     return made[index].reference;
 }
 
+static void flip(const lf_tensor *output, const char *at) {
+    ((unsigned char *)output->data + output->byte_offset)[strtol(at, NULL, 10)] ^= 1;
+}
+
+lf_status lf_cast(lf_context *context, const lf_tensor *input, const lf_tensor *output,
+                  const lf_cast_options *options) {
+    __typeof__(lf_cast) *real = dlsym(RTLD_NEXT, "lf_cast");
+    lf_status status = real(context, input, output, options);
+    const char *at = getenv("FLIP_CAST_AT");
+    if (at && !is_reference(context))
+        flip(output, at);
+    return status;
+}
+
 lf_status lf_scan(lf_context *context, lf_operator op, const lf_tensor *input,
                   const lf_tensor *output, const lf_scan_options *options) {
     __typeof__(lf_scan) *real = dlsym(RTLD_NEXT, "lf_scan");
-    const char *at = getenv("FLIP_BIT_AT");
+    const char *at = getenv("FLIP_SCAN_AT");
     if (!at || is_reference(context))
         return real(context, op, input, output, options);
     if (strcmp(at, "abort") == 0)
         abort();
     lf_status status = real(context, op, strcmp(at, "fail") == 0 ? NULL : input, output, options);
-    ((unsigned char *)output->data + output->byte_offset)[strtol(at, NULL, 10)] ^= 1;
+    flip(output, at);
     return status;
 }

@@ -1,5 +1,6 @@
 """lanefold check: what it reaches, and what it says when a result is wrong."""
 
+import functools
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import shlex
 import signal
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import pytest
 from cli_support import (
@@ -29,20 +31,49 @@ def names_in(message: str) -> set[str]:
     return set(re.findall(r"\w+", message.split(" are ")[1]))
 
 
-def test_basic_cases_cross_every_operator_with_every_type() -> None:
+@functools.cache
+def basic_rows() -> list[dict[str, Any]]:
     report = json.loads(run("check", "ops", *CPU, *BASIC, "--json"))
     assert (report["device"], report["passed"], report["ops"]["failures"]) == ("cpu", True, [])
-    rows = report["ops"]["operations"]
+    rows: list[dict[str, Any]] = report["ops"]["operations"]
     assert sum(row["cases"] for row in rows) == report["ops"]["cases"]
+    return rows
+
+
+def reached_by(family: str) -> dict[str, set[str]]:
+    """The types of each operation."""
+    return {row["operation"]: set(row["types"]) for row in basic_rows() if row["family"] == family}
+
+
+def type_names() -> set[str]:
+    names = names_in(refused(2, "reduce", "in.npy", "--dtype", "none")) - {"and", "for", "storage"}
+    assert len(names) >= 23
+    return names
+
+
+@pytest.mark.parametrize("family", ["reduce", "scan"])
+def test_basic_cases_cross_every_operator_with_every_type(family: str) -> None:
     operators = names_in(refused(2, "reduce", "in.npy", "--op", "none"))
-    types = names_in(refused(2, "reduce", "in.npy", "--dtype", "none")) - {"and"}
-    assert len(operators) >= 16 and len(types) >= 13
-    for family in "reduce", "scan":
-        reached = {row["operation"]: row["types"] for row in rows if row["family"] == family}
-        for op in operators:
-            for name in types - set(reached.get(op, [])):
-                why = refused(2, "profile", family, "-D", 4, "--dtype", name, "-O", op, *CPU)
-                assert re.search(f'"{op}" takes|but not {op}$', why)  # no such call exists
+    assert len(operators) >= 16
+    reached, types = reached_by(family), type_names()
+    for op in operators:
+        for name in types - reached.get(op, set()):
+            why = refused(2, "profile", family, "-D", 4, "--dtype", name, "-O", op, *CPU)
+            assert re.search(f'"{op}" takes|but not {op}$|does not take', why)  # no such call
+
+
+def test_basic_cases_cast_every_type_to_every_other() -> None:
+    types = type_names()
+    types |= {f"{name}_padded" for name in ("e2m3", "e3m2", "e2m1", "i4", "u4")}
+    assert reached_by("cast") == dict.fromkeys(types, types)
+
+
+def test_basic_cases_have_every_function_and_scheme() -> None:
+    functions = names_in(refused(2, "math", "none", "in.npy")) - {"and"}
+    assert reached_by("math") == {key: {"f16", "bf16"} for key in functions}
+    schemes = names_in(refused(2, "quantize", "in.npy", "--format", "none")) - {"and"}
+    for family in "quantize", "dequantize":
+        assert reached_by(family) == {key: {"f16", "bf16", "f32", "f64"} for key in schemes}
 
 
 @pytest.mark.skipif("emu64" not in device_names(), reason="needs the emulator")
@@ -65,7 +96,7 @@ def test_basic_cases_launch_every_kernel(device: str) -> None:
 
 @on_host_devices
 def test_the_table(device: str) -> None:
-    lines = run("check", "--device", device, "--count", 29, "--match", "scan xor").splitlines()
+    lines = run("check", "--device", device, "--count", 53, "--match", "scan xor").splitlines()
     assert lines[0].startswith(f"{device}, ") and lines[0].endswith("seed 1")
     assert [line.split() for line in lines[2:4]] == [
         ["family", "operation", "types", "cases", "failed"],
@@ -79,7 +110,7 @@ def test_the_seed_and_the_name_determine_a_case() -> None:
         return start("check", *CPU, "--verbose", *options).stderr.splitlines()
 
     [alone] = describe("--case", "reduce:small:5", "--seed", 7)
-    assert alone in describe("--count", 20, "--seed", 7, "--match", "reduce max ")
+    assert alone in describe("--count", 40, "--seed", 7, "--match", "reduce max ")
     assert [alone] != describe("--case", "reduce:small:5", "--seed", 8)
 
 
@@ -117,6 +148,17 @@ def test_a_wrong_bit_fails_and_can_be_repeated() -> None:
 )
 def test_a_failure_names_its_place(at: object, problem: str) -> None:
     done = check_spoiled(at, "--case", "scan:basic:91")
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"lanefold: {problem}")
+
+
+# The case is a cast to 1,501 packed items of 6 bits, whose last byte is partly a sentinel.
+@pytest.mark.parametrize(
+    ("at", "problem"),
+    [(1, "output[1] is"), (1125, "output[1500] is"), (1126, "the sentinel at output+1501 is")],
+)
+def test_a_failure_names_a_packed_item(at: int, problem: str) -> None:
+    done = start("check", *CPU, "--case", "cast:basic:19", env=flipping_bit(at, "cast"))
     assert done.returncode == 1
     assert done.stderr.startswith(f"lanefold: {problem}")
 

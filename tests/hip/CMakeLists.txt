@@ -59,5 +59,5 @@ endforeach()
 lanefold_test_on_double(gpu gfx90a gfx90a:sramecc+:xnack+ HIP_DOUBLE_VERSION=60342134)
 
 # The emulator's own devices have neither of these pairs of wave size and shared memory.
-lanefold_test_on_double(cases gfx950 gfx950:sramecc+:xnack- LANEFOLD_TEST_CASES=1508)
-lanefold_test_on_double(cases gfx11-generic gfx1151 LANEFOLD_TEST_CASES=1508)
+lanefold_test_on_double(cases gfx950 gfx950:sramecc+:xnack- LANEFOLD_TEST_CASES=2756)
+lanefold_test_on_double(cases gfx11-generic gfx1151 LANEFOLD_TEST_CASES=2756)
