@@ -12,7 +12,7 @@ target_link_libraries(lanefold_cases PUBLIC lanefold Threads::Threads m)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${shared})
 add_executable(lanefold_cli ${sources})
-target_link_libraries(lanefold_cli PRIVATE lanefold_cases ${LANEFOLD_JANSSON_LIBRARY})
+target_link_libraries(lanefold_cli PRIVATE lanefold_cases lanefold_check ${LANEFOLD_JANSSON_LIBRARY})
 set_target_properties(lanefold_cli PROPERTIES
   OUTPUT_NAME lanefold
   BUILD_RPATH_USE_ORIGIN ON

@@ -31,7 +31,8 @@ set_target_properties(lanefold_python PROPERTIES
   BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH $ORIGIN)
 
 if(SKBUILD)
-  install(TARGETS lanefold lanefold_cli lanefold_python DESTINATION lanefold COMPONENT python)
+  install(TARGETS lanefold lanefold_check lanefold_cli lanefold_python
+    DESTINATION lanefold COMPONENT python)
   if(TARGET lanefold_emulator)
     install(TARGETS lanefold_emulator lanefold_emulator_kernels
       DESTINATION lanefold COMPONENT python)

@@ -3,7 +3,7 @@
 #include "arguments/values.h"
 #include "base/fail.h"
 
-static void read_rounding(const char *name, const char *text, void *target) {
+void read_rounding(const char *name, const char *text, void *target) {
     check_value(name, lf_rounding_parse(text, target));
 }
 

@@ -5,6 +5,8 @@
 
 #include <lanefold/cast.h>
 
+flag_reader read_rounding; /* lf_rounding */
+
 void add_rounding_options(command_line *line, lf_cast_options *options);
 
 /* Fails as wrong usage if a seed would be ignored. */

@@ -32,16 +32,27 @@ static void draw(const progress *self, size_t done, double seconds) {
     if (share > 0 && share < 1 && seconds >= 1)
         snprintf(left, sizeof left, ", %.0f s left", seconds / share - seconds);
     snprintf(line, MIN(sizeof line, (size_t)(window.ws_col ? window.ws_col : USUAL_COLUMNS)),
-             "%s %3d%% [%-*.*s] of %s%s", self->verb, (int)(100 * share), WIDTH,
-             (int)((int)WIDTH * share), FILLED, size_to_text((double)self->total).text, left);
+             "%s %3d%% [%-*.*s]%s%s%s", self->verb, (int)(100 * share), WIDTH,
+             (int)((int)WIDTH * share), FILLED, self->sizeless ? "" : " of ",
+             self->sizeless ? "" : size_to_text((double)self->total).text, left);
     show_status(line);
 }
 
-void progress_begin(progress *self, const char *verb, size_t total) {
+static void begin(progress *self, const char *verb, size_t total, bool sizeless) {
     double now = seconds_now();
-    *self = (progress){isatty(STDERR_FILENO) ? verb : nullptr, total, now, 0, now};
+    *self = (progress){isatty(STDERR_FILENO) ? verb : nullptr, total, now, 0, now, sizeless};
     if (self->verb)
         draw(self, 0, 0);
+}
+
+void progress_begin(progress *self, const char *verb, size_t total) {
+    begin(self, verb, total, false);
+}
+
+void progress_begin_share(progress *self, const char *verb) { begin(self, verb, 1 << 20, true); }
+
+void progress_reach(progress *self, double share) {
+    progress_advance(self, (size_t)(share * (double)self->total) - self->done);
 }
 
 void progress_advance(progress *self, size_t bytes) {
