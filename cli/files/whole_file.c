@@ -53,6 +53,7 @@ void whole_file_begin(whole_file *file, const char *path) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
     require(file, exists || errno == ENOENT);
+    file->shares_standard_output = exists && is_standard_output(&old) && !S_ISCHR(old.st_mode);
     if (exists && is_standard_output(&old))
         file->descriptor = dup(STDOUT_FILENO);
     else if (exists && !S_ISREG(old.st_mode))

@@ -9,8 +9,9 @@ typedef struct whole_file {
     char *target;     /* the same, with links followed */
     char *temporary;  /* null for a pipe or device, which is written directly */
     int descriptor;
-    size_t position;        /* of a pipe or device */
-    _Atomic size_t written; /* in all */
+    bool shares_standard_output; /* and that is a file or a pipe */
+    size_t position;             /* of a pipe or device */
+    _Atomic size_t written;      /* in all */
 } whole_file;
 
 void whole_file_begin(whole_file *file, const char *path);

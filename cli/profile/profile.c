@@ -105,23 +105,24 @@ static double rate(const trial *self) { return (double)self->bytes / self->secon
 static void print_text(const trial *self) {
     const lf_device_info *info = &self->processor.info;
     const array *input = &self->actual.input;
-    printf("device    %s, %s, %s\n", info->name, info->model, info->target);
-    printf("input     %s %s\n", lf_type_name(input->type), array_shape_text(input).text);
+    printf("device      %s, %s, %s\n", info->name, info->model, info->target);
+    printf("input       %s %s\n", lf_type_name(input->type), array_shape_text(input).text);
     for (int i = 0; i < self->operation->result_count; i++) {
         const array *result = &self->actual.results[i];
-        printf("%-9s %s %s\n", self->operation->labels[i], lf_type_name(result->type),
+        printf("%-11s %s %s\n", self->operation->labels[i], lf_type_name(result->type),
                array_shape_text(result).text);
     }
     if (self->mismatches > 0)
-        printf("verified  NO: items that differ from the reference: %zu\n", self->mismatches);
+        printf("verified    NO: items that differ from the reference: %zu\n", self->mismatches);
     else
-        printf("verified  %s\n", self->settings->verify ? "same bits as the reference" : "skipped");
+        printf("verified    %s\n",
+               self->settings->verify ? "same bits as the reference" : "skipped");
     if (!self->settings->time)
         return;
-    printf("time      %.2f us (batches from %.2f to %.2f)\n", self->seconds.median * 1e6,
+    printf("time        %.2f us (batches from %.2f to %.2f)\n", self->seconds.median * 1e6,
            self->seconds.fastest * 1e6, self->seconds.slowest * 1e6);
-    printf("rate      %.1f GB/s, %.1f%% of the limit (a copy moves %.1f GB/s)\n", rate(self) / 1e9,
-           100 * rate(self) / self->copy_rate, self->copy_rate / 1e9);
+    printf("rate        %.1f GB/s, %.1f%% of the limit (a copy moves %.1f GB/s)\n",
+           rate(self) / 1e9, 100 * rate(self) / self->copy_rate, self->copy_rate / 1e9);
 }
 
 static json_t *describe_array(const char *name, const array *items) {

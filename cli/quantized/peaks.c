@@ -66,7 +66,7 @@ array find_peaks(const stream *self, const recipe *how, bool ignore_nan) {
     survey job = {self,
                   cut,
                   ignore_nan ? LF_NAN_IGNORE : LF_NAN_PROPAGATE,
-                  {self->wide.type, 3, {(int64_t)cut.outer, 1, (int64_t)cut.inner}},
+                  {self->wide.type, 3, {(int64_t)(cut.outer * cut.blocks), 1, (int64_t)cut.inner}},
                   PTHREAD_MUTEX_INITIALIZER};
     array_allocate(&job.peaks);
     if (array_items(&self->wide) > 0)

@@ -2,6 +2,9 @@
 
 #include "base/common.h"
 
+/* Sharing scales takes a second pass, so blocks of a fixed length are cut only at this size. */
+enum { PIECES_IN_A_BLOCK = 8 };
+
 /* The fewest runs of so many values that end on a byte. */
 static size_t whole_bytes_step(const recipe *how, size_t items) {
     size_t step = 1;
@@ -25,41 +28,68 @@ static void split_at_axis(cutting *self, const recipe *how, const array *wide) {
     }
 }
 
+/* Whether each of `count` runs of so many values starts on a byte. */
+static bool start_on_bytes(const recipe *how, size_t count, size_t items) {
+    return count == 1 || whole_bytes_step(how, items) == 1;
+}
+
+static void cut_within_blocks(cutting *self, size_t items) {
+    const recipe *how = &self->recipe;
+    self->shares_scales = true;
+    self->recipe.block = how->block > 0 ? LF_PER_ROW : how->block;
+    self->run = units_for(how, self->inner, items);
+    if (self->inner > items && start_on_bytes(how, self->outer * self->length, self->inner)) {
+        self->width = items;
+        self->columns = howmany(self->inner, items);
+        self->run = 1;
+    }
+    size_t full = self->blocks - 1, last = self->length - full * self->block;
+    self->cuts = full * howmany(self->block, self->run) + howmany(last, self->run);
+}
+
 cutting cut_tensor(const recipe *how, const array *wide, size_t items) {
-    cutting self = {*how, .cuts = 1, .count = 1};
+    cutting self = {*how, .slabs = 1, .cuts = 1, .columns = 1, .count = 1};
     self.recipe.axis = 1;
     self.recipe.layout = LF_ROW_MAJOR;
     split_at_axis(&self, how, wide);
-    self.slabs = self.outer;
+    self.block = MAX(how->block > 0 ? MIN((size_t)how->block, self.length) : self.length, 1);
+    self.blocks = how->block > 0 ? howmany(self.length, self.block) : 1;
     self.run = self.length;
-    size_t slab = self.length * self.inner;
-    if (self.outer == 0 || slab == 0)
+    self.width = self.inner;
+    size_t slab = self.length * self.inner, block = self.block * self.inner;
+    size_t longest = how->block > 0 ? PIECES_IN_A_BLOCK * items : items;
+    if (self.outer == 0 || slab == 0) {
+        self.slabs = self.outer;
         return self;
-    if (slab <= items || (self.outer > 1 && whole_bytes_step(how, slab) > 1)) {
+    }
+    if (slab <= items || !start_on_bytes(how, self.outer, slab)) {
         self.slabs = units_for(how, slab, items);
+    } else if (block > longest && start_on_bytes(how, self.blocks, block)) {
+        cut_within_blocks(&self, items);
     } else {
-        size_t unit = how->block > 0 ? MIN((size_t)how->block, self.length) : 1;
-        self.slabs = 1;
-        self.run = unit * units_for(how, unit * self.inner, items);
+        self.run = self.block * units_for(how, block, items);
         self.cuts = howmany(self.length, self.run);
     }
-    self.count = howmany(self.outer, self.slabs) * self.cuts;
+    self.count = howmany(self.outer, self.slabs) * self.cuts * self.columns;
     return self;
 }
 
-bool pieces_share_scales(const cutting *self) { return self->recipe.block < 0 && self->cuts > 1; }
-
 piece piece_at(const cutting *self, size_t index, const array *scales) {
-    size_t slab = index / self->cuts * self->slabs, start = index % self->cuts * self->run;
-    piece result = {
-        (slab * self->length + start) * self->inner,
-        {.rank = 3,
-         .shape = {(int64_t)MIN(self->slabs, self->outer - slab),
-                   (int64_t)MIN(self->run, self->length - start), (int64_t)self->inner}}};
-    size_t block = (size_t)self->recipe.block;
-    size_t row =
-        self->recipe.block < 0 ? slab : slab * howmany(self->length, block) + start / block;
+    size_t column = index % self->columns * self->width, cut = index / self->columns % self->cuts;
+    size_t slab = index / self->columns / self->cuts * self->slabs;
+    size_t start = cut * self->run, end = self->length;
+    if (self->shares_scales) {
+        size_t runs = howmany(self->block, self->run), block_start = cut / runs * self->block;
+        start = block_start + cut % runs * self->run;
+        end = MIN(end, block_start + self->block);
+    }
+    piece result = {(slab * self->length + start) * self->inner + column,
+                    {.rank = 3,
+                     .shape = {(int64_t)MIN(self->slabs, self->outer - slab),
+                               (int64_t)MIN(self->run, end - start),
+                               (int64_t)MIN(self->width, self->inner - column)}}};
+    size_t first_scale = (slab * self->blocks + start / self->block) * self->inner + column;
     result.scales = recipe_plain_scales(&self->recipe, &result.items);
-    result.scales.data = (char *)scales->data + bytes_of(scales->type, row * self->inner);
+    result.scales.data = (char *)scales->data + bytes_of(scales->type, first_scale);
     return result;
 }

@@ -64,6 +64,7 @@ static void scale_by_peaks(stream *self, part wanted) {
     operands arrays = {find_peaks(self, &how, wanted == TENSOR_SCALE),
                        .others[1] = {LF_F32, .data = &self->tensor_scale}};
     how.axis = 1;
+    how.block = LF_PER_ROW;
     how.layout = LF_ROW_MAJOR;
     quantization op = quantizing(&how, (int)wanted + 1);
     op.base.describe(&op.base, &arrays);
@@ -86,7 +87,7 @@ loss quantize_stream(stream *self, bool given_tensor_scale) {
     if (!all.given_scales) {
         self->scales = recipe_plain_scales(&self->recipe, &self->wide);
         array_allocate(&self->scales);
-        all.given_scales = pieces_share_scales(&self->cutting);
+        all.given_scales = self->cutting.shares_scales;
         if (all.given_scales)
             scale_by_peaks(self, SCALES);
     }

@@ -34,6 +34,6 @@ array read_piece(const stream *self, worker *by, const piece *part, lf_type type
 void run_piece(const stream *self, const quantization *op, const processor *on, const piece *part,
                const array *from, const array *to);
 
-/* The largest finite magnitude among the items that share each scale of `how`, whose block is a row
- * or the tensor: new memory of the wide type, and the shape (outer, 1, inner). */
+/* The largest finite magnitude among the items that share each scale of `how`, whose pieces each
+ * lie in one block. It is new memory of the wide type, with the shape (blocks, 1, inner). */
 array find_peaks(const stream *self, const recipe *how, bool ignore_nan);

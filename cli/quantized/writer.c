@@ -73,6 +73,8 @@ void writer_begin(writer *self) {
     json_decref(metadata);
     if (self->scales.path)
         output_begin(&self->scales, nullptr);
+    if (self->values.file.shares_standard_output || self->scales.file.shares_standard_output)
+        fail_usage("the report goes to standard output, so the results need another file");
     if (whole_files_clash(&self->values.file, &self->scales.file))
         fail_usage("-o and --scales-output name the same file");
 }

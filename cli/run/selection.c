@@ -6,9 +6,11 @@
 #include <fnmatch.h>
 #include <string.h>
 
+static const char SEPARATORS[] = ",\r\n", BETWEEN[] = ",\r\n \t";
+
 static void read_patterns(const char *name, const char *text, void *target) {
     pattern_list *list = target;
-    if (!text[strspn(text, ", ")])
+    if (!text[strspn(text, BETWEEN)])
         fail_usage("%s is empty", name);
     if (list->count == MOST_PATTERNS)
         fail_usage("%s is given more than %d times; join patterns with commas", name,
@@ -29,8 +31,9 @@ void add_selection_options(command_line *line, selection *self) {
 
 /* Takes the first pattern off `*rest`, without spaces around it. It is to be freed. */
 static char *next_pattern(const char **rest) {
-    const char *start = *rest + strspn(*rest, ", "), *end = *rest = start + strcspn(start, ",");
-    while (end > start && end[-1] == ' ')
+    const char *start = *rest + strspn(*rest, BETWEEN),
+               *end = *rest = start + strcspn(start, SEPARATORS);
+    while (end > start && strchr(BETWEEN, end[-1]))
         end--;
     return end > start ? allocated(strndup(start, (size_t)(end - start))) : nullptr;
 }

@@ -7,7 +7,7 @@ enum { MOST_PATTERNS = 256 };
 
 typedef struct pattern_list {
     size_t count;
-    const char *arguments[MOST_PATTERNS]; /* each is a name, or patterns with commas between */
+    const char *arguments[MOST_PATTERNS]; /* each is a name, or a list of patterns */
 } pattern_list;
 
 typedef struct selection {

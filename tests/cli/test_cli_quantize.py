@@ -45,7 +45,7 @@ def compare_with_one_call(shape: str, dtype: str, typed: str, device: str = "cpu
     assert [part[2] for part in load_stored(OUT).values()] == [d.read_bytes() for d in dumps]
 
 
-# A piece has about 65,536 items.
+# A piece has about 65,536 items, and a block is cut if it has eight times as many.
 @pytest.mark.parametrize(
     ("shape", "dtype", "typed"),
     [
@@ -57,12 +57,15 @@ def compare_with_one_call(shape: str, dtype: str, typed: str, device: str = "cpu
         ("2,70002", "f32", "int4 --block 7"),
         ("2,333,270", "bf16", "mxfp8 --axis 1 --layout tiled"),
         ("3,130,500", "f32", "nvfp4 --layout tiled"),
-        ("2,140000", "f16", "nvfp4 --block row"),
-        ("2,140000", "f32", "mxfp8_e5m2 --block tensor"),
+        ("2,540000", "f16", "nvfp4 --block row"),
+        ("2,280000", "f32", "mxfp8_e5m2 --block tensor"),
         ("500,300", "bf16", "fp8"),
-        ("501,301", "f64", "int4 --rounding down"),
+        ("1801,301", "f64", "int4 --rounding down"),
+        ("11,70002", "f32", "nvfp4 --axis 0 --block 8 --rounding stochastic"),
+        ("37,17001", "bf16", "mxfp6 --axis 0 --layout tiled"),
+        ("2,600000", "f16", "int4 --block 550000"),
         ("500,300", "f32", "int8 --block row"),
-        ("2,500,300", "f16", "fp8_e4m3fnuz --block row --axis -2"),
+        ("2,1800,300", "f16", "fp8_e4m3fnuz --block row --axis -2"),
         ("()", "f32", "nvfp4"),
         ("3,0", "f32", "int8 --block row"),
         ("0,5", "f32", "nvfp4 --layout tiled"),
@@ -90,14 +93,21 @@ def int8_model(x: Array, axis: int | None) -> Array:
 @pytest.mark.parametrize(("typed", "axis"), [("int8", None), ("int8 --block row --axis 0", 0)])
 @pytest.mark.parametrize("special", [0, -np.inf, np.nan])
 def test_scales_that_span_pieces(typed: str, axis: int | None, special: float) -> None:
-    x = sample((900, 300)) / 1000
+    x = sample((1800, 300)) / 1000
     x[:400], x[:, 7], x[-1, 5], x[500, 3] = 0, 0, 0.5, special
     quantize(save(x), typed)
     np.testing.assert_array_equal(compute("dequantize", OUT), int8_model(x, axis), strict=True)
 
 
+def test_nvfp4_without_a_tensor_scale() -> None:
+    x = np.array([[12, -3]], "f4")
+    quantize(save(x), "nvfp4 --tensor-scale none")
+    assert [part[2] for part in load_stored(OUT).values()] == [b"\xb7", b"\x40"]
+    assert_same_bits(compute("dequantize", OUT), x)
+
+
 def test_the_tensor_scale_ignores_what_is_not_finite() -> None:
-    x = sample((900, 300))
+    x = sample((1800, 300))
     x[:400], x[500, :2], x[501, 0] = np.nan, (np.inf, np.nan), -21
     quantize(save(x), "nvfp4")
     assert load_file(OUT)["array.tensor_scale"] == np.float32(21) / np.float32(2688)
@@ -154,6 +164,7 @@ def save_model() -> str:
         (["--include", "*"], {"a.weight", "a.bias", "b[0],x", "step"}),
         (["--include", " a.* , step,", "--exclude", "*.weight"], {"a.bias", "step"}),
         (["--include", "b[0],x", "--include", "a.bias"], {"b[0],x", "a.bias"}),
+        (["--include", "a.bias\t\r\n\r\nstep\r"], {"a.bias", "step"}),
         (["--exclude", "*"], set()),
     ],
 )
@@ -267,10 +278,12 @@ def peak_memory(*arguments: object) -> int:
 
 
 @pytest.mark.skipif(b"__asan_init" in COMMAND.read_bytes(), reason="ASan keeps freed memory")
-def test_memory_stays_well_under_the_size_of_a_tensor() -> None:
-    big = np.ones((2048, 8192), "f8")
+@pytest.mark.parametrize("typed", ["nvfp4", "mxfp4 --axis 0"])
+def test_memory_stays_well_under_the_size_of_a_tensor(typed: str) -> None:
+    big = np.ones((32, 2**19), "f8")
     save_file({"big": big} | {f"{i:0500}": big[0, :1] for i in range(300)}, "in.safetensors")
     assert (
-        peak_memory("quantize", "in.safetensors", "--format", "nvfp4", "-o", OUT) < big.nbytes / 4
+        peak_memory("quantize", "in.safetensors", "--format", *typed.split(), "-o", OUT)
+        < big.nbytes / 4
     )
     assert peak_memory("dequantize", OUT, "-o", "in.safetensors") < big.nbytes / 4

@@ -233,6 +233,7 @@ def test_no_input_is_overwritten() -> None:
     assert "destroy" in refused(2, *arguments, "--scales", scales, "-o", scales)
     assert "destroy" in refused(2, "dequantize", write_version_1(), "-o", OUT)
     assert "--scales-output" in refused(2, *arguments, "-o", "v.npy")
+    assert "the report" in refused(2, *arguments, "--scales-output", "/dev/stdout")
     assert "same file" in refused(2, *arguments, "-o", "v.npy", "--scales-output", "./v.npy")
     assert Path(IN).read_bytes() == before and len(os.listdir()) == 4
 
