@@ -152,10 +152,10 @@ def test_a_failure_names_its_place(at: object, problem: str) -> None:
     assert done.stderr.startswith(f"lanefold: {problem}")
 
 
-# The case is a cast to 1,501 packed items of 6 bits, whose last byte is partly a sentinel.
+# The case is a cast to 2,501 packed items of 6 bits, whose last byte is partly a sentinel.
 @pytest.mark.parametrize(
     ("at", "problem"),
-    [(1, "output[1] is"), (1125, "output[1500] is"), (1126, "the sentinel at output+1501 is")],
+    [(1, "output[1] is"), (1875, "output[2500] is"), (1876, "the sentinel at output+2501 is")],
 )
 def test_a_failure_names_a_packed_item(at: int, problem: str) -> None:
     done = start("check", *CPU, "--case", "cast:basic:19", env=flipping_bit(at, "cast"))

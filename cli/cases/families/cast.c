@@ -38,9 +38,9 @@ const family cast_cases = {
     .share = 8,
     .shapes =
         {
-            {{1501}, .choice = LF_NEAREST_EVEN, ALIGNED},
-            {{700}, .choice = LF_TOWARD_ZERO},
-            {{21, 33}, .choice = LF_UP},
+            {{2501}, .choice = LF_NEAREST_EVEN, ALIGNED},
+            {{2100}, .choice = LF_TOWARD_ZERO},
+            {{65, 33}, .choice = LF_UP},
             {{699}, .choice = LF_DOWN, ALIGNED},
             {{702}, .choice = LF_STOCHASTIC},
         },
