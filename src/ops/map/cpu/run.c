@@ -126,9 +126,12 @@ lf_status lf_map_cpu(lf_context *context, lf_map *map, lf_map_run *run, const vo
     self.packed_stage = lf_reserve(&used, LF_MAP_MOST_ITEMS);
     self.streams = map->items * map->operands[LF_MAP_OUTPUT].bits / 8 >= LF_STREAM_BYTES;
     self.prefetches = bytes >= LF_STREAM_BYTES;
-    /* 256 items are whole cache lines in any type. */
-    self.step =
-        self.prefetches ? LF_MAXIMUM(LF_MAP_STEP_BYTES / (int32_t)widest, 256) : LF_MAP_MOST_ITEMS;
+    /* 256 items are whole cache lines in any type. Each further input halves the step, or their
+     * prefetches would wait for each other. */
+    int32_t step = LF_MAP_STEP_BYTES / (int32_t)widest;
+    for (int i = LF_MAP_INPUT + 1; i < map->operand_count; i++)
+        step /= map->operands[i].data ? 2 : 1;
+    self.step = self.prefetches ? LF_MAXIMUM(step, 256) : LF_MAP_MOST_ITEMS;
     cut(map);
     lf_team team = lf_team_for(context, bytes + map->items * cost);
     LF_TRY(lf_team_form(context, 0, used, 0, &team));
