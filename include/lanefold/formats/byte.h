@@ -39,11 +39,13 @@ LF_INLINE uint32_t lf_byte_pushed(lf_format format, float magnitude, bool negati
 LF_INLINE uint32_t lf_encode_byte(lf_format format, float value, lf_rule rule) {
     uint32_t bits = lf_f32_bits(value);
     bool negative = (int32_t)bits <= (int32_t)0xFF800000U; /* and not a NaN */
-    bool clamps = rule.saturate || (lf_truncates(rule.rounding, negative) &&
-                                    lf_f32_magnitude(value) < lf_f32_from_bits(0x7F800000U));
-    float magnitude =
-        lf_f32_at_most(lf_f32_magnitude(value), clamps ? lf_byte_bound(format, format.largest)
-                                                       : lf_byte_bound(format, format.overflow));
+    float largest = lf_byte_bound(format, format.largest);
+    float limit = rule.saturate ? largest : lf_byte_bound(format, format.overflow);
+    float above = lf_truncates(rule.rounding, false) ? largest : limit;
+    float below = lf_truncates(rule.rounding, true) ? largest : limit;
+    float magnitude = lf_f32_at_most(lf_f32_magnitude(value), negative ? below : above);
+    if (lf_has_nan(format) && rule.rounding != LF_NEAREST_EVEN && rule.rounding != LF_STOCHASTIC)
+        magnitude = bits << 1 == 0xFF000000U ? limit : magnitude; /* infinity is not rounded */
     uint32_t code = rule.rounding == LF_NEAREST_EVEN
                         ? lf_byte_nearest(format, magnitude)
                         : lf_byte_pushed(format, magnitude, negative, rule);

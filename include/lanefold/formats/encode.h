@@ -26,23 +26,24 @@ LF_INLINE uint32_t lf_round_magnitude(lf_format format, lf_cut cut, bool negativ
 
 /* Gives a rounded magnitude the format's range, and the sign or the NaN of the f32 `bits`. */
 LF_INLINE uint32_t lf_finish_code(lf_format format, uint32_t code, uint32_t bits, bool clamps) {
-    code = lf_lesser(code, clamps ? format.largest : format.overflow);
+    uint32_t limit = clamps ? format.largest : format.overflow, under = clamps ? 0 : format.nan;
+    code = lf_lesser(code, limit);
     if (!format.sign)
-        code = bits <= 0x80000000U ? code : clamps ? 0 : format.nan;
+        code = bits > 0x80000000U ? under : code;
     code = lf_signed_code(format, code, bits >> 31 != 0);
     return (bits & 0x7FFFFFFFU) > 0x7F800000U ? format.nan : code;
 }
 
 LF_INLINE uint32_t lf_encode_exact(lf_format format, lf_exact value, lf_rule rule) {
     uint32_t magnitude = value.kept & 0x7FFFFFFFU;
-    bool negative = value.kept >> 31 != 0, finite = magnitude < 0x7F800000U || value.rest != 0;
+    bool negative = value.kept >> 31 != 0, finite = (magnitude < 0x7F800000U) | (value.rest != 0);
     uint32_t code = lf_round_magnitude(format, lf_make_cut(magnitude, value.rest), negative, rule);
-    bool truncated = finite && lf_truncates(rule.rounding, negative);
-    if (!format.sign && negative) { /* no rounding makes a negative number an e8m0 */
-        truncated = false;
-        value.kept |= value.rest != 0 && magnitude == 0;
+    bool truncated = finite & lf_truncates(rule.rounding, negative);
+    if (!format.sign) { /* no rounding makes a negative number an e8m0 */
+        truncated &= !negative;
+        value.kept |= (value.rest != 0) & (magnitude == 0);
     }
-    return lf_finish_code(format, code, value.kept, rule.saturate || truncated);
+    return lf_finish_code(format, code, value.kept, rule.saturate | truncated);
 }
 
 /* A directed rounding to f16: by an instruction, or from the nearest value and its neighbour. */

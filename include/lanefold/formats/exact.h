@@ -38,7 +38,7 @@ LF_INLINE lf_cut lf_cut_more(lf_cut cut, uint32_t places) {
 /* All ones if the rounding makes every inexact magnitude of this sign larger, and else 0. */
 LF_INLINE uint32_t lf_away(lf_rounding rounding, bool negative) {
     uint32_t up = 0 - (uint32_t)(rounding == LF_UP), down = 0 - (uint32_t)(rounding == LF_DOWN);
-    return up ^ ((up ^ down) & (0 - (uint32_t)negative));
+    return negative ? down : up;
 }
 
 /* Whether it never makes one larger. */
@@ -66,7 +66,8 @@ LF_INLINE uint32_t lf_signless_code(lf_format format) {
 }
 
 LF_INLINE uint32_t lf_signed_code(lf_format format, uint32_t code, bool negative) {
-    return negative && code != lf_signless_code(format) ? code | format.sign : code;
+    negative &= code != lf_signless_code(format);
+    return negative ? code | format.sign : code;
 }
 
 /* A number cut at the last place of an f32, whose bits `kept` has. That loses nothing of an f64.
