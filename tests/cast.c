@@ -7,13 +7,6 @@
 #define BYTES(...) ((uint8_t[]){__VA_ARGS__})
 #define HALVES(...) ((uint16_t[]){__VA_ARGS__})
 
-static lf_tensor *retyped(const lf_tensor *tensor, lf_type type, dimensions shape,
-                          const int64_t *strides) {
-    lf_tensor *view = view_of(tensor, 0, shape, strides);
-    view->type = type;
-    return view;
-}
-
 static lf_tensor *cast(const lf_tensor *input, lf_type type, const lf_cast_options *options) {
     lf_tensor *output = blank(type, SHAPE(input->shape[0]));
     succeed(lf_cast(context, input, output, options));
@@ -103,23 +96,27 @@ static void floats_clamp_and_integers_wrap(void **) {
 static void packs_from_the_lowest_bit(void **) {
     lf_tensor *numbers = vector_of(LF_F32, NUMBERS(0.5, 6, -1, 2, 3));
     lf_tensor *bytes = filled(LF_U8, SHAPE(5), 0xFF);
-    succeed(lf_cast(context, numbers, retyped(bytes, LF_E2M1, SHAPE(5), nullptr), nullptr));
+    succeed(
+        lf_cast(context, numbers, retyped(view_of(bytes, 0, SHAPE(5), nullptr), LF_E2M1), nullptr));
     expect(bytes, 0x71, 0x4A, 0xF5, 0xFF,
            0xFF); /* the last byte's other half is not the output's */
-    expect(cast(retyped(bytes, LF_E2M1, SHAPE(3), (int64_t[]){2}), LF_F32, nullptr), 0.5, -1, 3);
+    expect(cast(retyped(view_of(bytes, 0, SHAPE(3), (int64_t[]){2}), LF_E2M1), LF_F32, nullptr),
+           0.5, -1, 3);
     /* The codes are 04, 1C, 28, 10 and 14. */
-    succeed(lf_cast(context, numbers, retyped(bytes, LF_E2M3, SHAPE(5), nullptr), nullptr));
+    succeed(
+        lf_cast(context, numbers, retyped(view_of(bytes, 0, SHAPE(5), nullptr), LF_E2M3), nullptr));
     expect(bytes, 0x04, 0x87, 0x42, 0xD4, 0xFF);
-    expect(cast(retyped(bytes, LF_E2M3, SHAPE(5), nullptr), LF_F32, nullptr), 0.5, 6, -1, 2, 3);
+    expect(cast(retyped(view_of(bytes, 0, SHAPE(5), nullptr), LF_E2M3), LF_F32, nullptr), 0.5, 6,
+           -1, 2, 3);
 }
 
 static void turns_and_works_in_place(void **) {
     lf_tensor *items = vector_of(LF_I32, NUMBERS(1, 2, 3, 4, 5, 6));
     lf_tensor *bytes = filled(LF_U8, SHAPE(3), 0);
     succeed(lf_cast(context, view_of(items, 0, SHAPE(2, 3), (int64_t[]){1, 2}),
-                    retyped(bytes, LF_U4, SHAPE(2, 3), nullptr), nullptr));
+                    retyped(view_of(bytes, 0, SHAPE(2, 3), nullptr), LF_U4), nullptr));
     expect(bytes, 0x31, 0x25, 0x64);
-    lf_tensor *floats = retyped(items, LF_F32, SHAPE(6), nullptr);
+    lf_tensor *floats = retyped(view_of(items, 0, SHAPE(6), nullptr), LF_F32);
     succeed(lf_cast(context, items, floats, nullptr));
     expect(floats, 1, 2, 3, 4, 5, 6);
 }
@@ -158,11 +155,13 @@ static void refuses_and_leaves_the_output(void **) {
     expect_error(
         lf_cast(context, input, view_of(output, 0, SHAPE(2, 3), (int64_t[]){0, 1}), nullptr),
         LF_ERROR_ARGUMENT, "overlaps itself");
+    expect_error(lf_cast(context, input,
+                         retyped(view_of(output, 0, SHAPE(2, 3), (int64_t[]){5, 1}), LF_E2M1),
+                         nullptr),
+                 LF_ERROR_ARGUMENT, "whole bytes");
     expect_error(
-        lf_cast(context, input, retyped(output, LF_E2M1, SHAPE(2, 3), (int64_t[]){5, 1}), nullptr),
-        LF_ERROR_ARGUMENT, "whole bytes");
-    expect_error(lf_cast(context, input, retyped(input, LF_F16, SHAPE(2, 3), nullptr), nullptr),
-                 LF_ERROR_ARGUMENT, "overlaps input");
+        lf_cast(context, input, retyped(view_of(input, 0, SHAPE(2, 3), nullptr), LF_F16), nullptr),
+        LF_ERROR_ARGUMENT, "overlaps input");
     assert_true(is_blank(output));
 
     lf_rounding rounding;
