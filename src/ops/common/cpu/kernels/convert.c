@@ -18,8 +18,12 @@ LF_INLINE void decode_as(lf_type type, lane *restrict to, const char *restrict f
     }
 }
 
-/* The fields of an e4m3 fit within an f16's, which is then too small by a power of two. */
-LF_INLINE float decode_through_f16(lf_format format, uint8_t code) {
+/* The fields of an e4m3 fit within an f16's, which is then too small by a power of two. Where one
+ * instruction widens an f16, that is the quicker way. */
+LF_INLINE float widen_fp8(lf_type type, uint8_t code) {
+    lf_format format = lf_format_of(type);
+    if (!LF_NATIVE_HALF || format.fraction_bits != 3)
+        return lf_decode(type, code);
     uint16_t half = (uint16_t)((int8_t)code * 0x80) & 0xBF80;
     bool nan = (format.nan == format.sign ? code : code & 0x7F) == format.nan;
     return lf_f16_to_f32(nan ? LF_F16_NAN : half) * (float)(1 << (15 - format.bias));
@@ -27,11 +31,8 @@ LF_INLINE float decode_through_f16(lf_format format, uint8_t code) {
 
 LF_INLINE void decode_fp8(lf_type type, lane *restrict to, const uint8_t *restrict from,
                           int64_t count) {
-    lf_format format = lf_format_of(type);
-    bool through_f16 = LF_NATIVE_HALF && format.fraction_bits == 3;
     for (int64_t i = 0; LANE_IS_FLOAT && i < count; i++)
-        to[i] =
-            (lane)(through_f16 ? decode_through_f16(format, from[i]) : lf_decode(type, from[i]));
+        to[i] = (lane)widen_fp8(type, from[i]);
 }
 
 static void decode(void *to, const void *from, int64_t count, lf_type type, bool absolute) {
