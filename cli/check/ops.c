@@ -15,12 +15,12 @@ static case_text repeat(const sweep *self, const backend *, const char *name) {
 }
 
 void print_ops_table(const sweep *self, const lf_device_info *info) {
-    printf("%-8s %-18s %5s %8s %7s\n", "family", "operation", "types", "cases", "failed");
+    printf("%-10s %-18s %5s %8s %7s\n", "family", "operation", "types", "cases", "failed");
     for (int owner = 0; families[owner]; owner++)
         for (int i = 0; i < operation_count(families[owner]); i++) {
             const tally *row = &self->tallies[owner][i];
             if (row->cases > 0)
-                printf("%-8s %-18s %5d %8" PRId64 " %7" PRId64 "\n", families[owner]->name,
+                printf("%-10s %-18s %5d %8" PRId64 " %7" PRId64 "\n", families[owner]->name,
                        families[owner]->operations[i], __builtin_popcount(row->types), row->cases,
                        row->failures);
         }
