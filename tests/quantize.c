@@ -268,8 +268,6 @@ static void names_are_read_as_people_type_them(void **) {
     expect_error(lf_scale_rule_parse("even", &rule), LF_ERROR_ARGUMENT, "floor and up");
 }
 
-static bool is_cpu(const backend *self) { return self->device.kind == LF_DEVICE_CPU; }
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mx_rules_and_a_short_last_block),
@@ -285,5 +283,5 @@ int main(void) {
         cmocka_unit_test(bad_arguments_touch_nothing),
         cmocka_unit_test(names_are_read_as_people_type_them),
     };
-    return run_on_backends(tests, LF_LENGTH(tests), is_cpu);
+    return run_on_backends(tests, LF_LENGTH(tests), nullptr);
 }

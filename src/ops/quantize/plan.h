@@ -18,7 +18,8 @@ enum { LF_WIDE, LF_VALUES, LF_SCALES, LF_INDEX };
 
 typedef struct lf_quantize_plan {
     char *wide, *values, *scales;
-    float *tensor_scale; /* or null */
+    const char *wide_low, *wide_high; /* the bytes that it spans */
+    float *tensor_scale;              /* or null */
     lf_type wide_type, value_type;
     lf_scaling scaling;
     lf_rounding rounding;
@@ -43,6 +44,15 @@ LF_INLINE int64_t lf_scale_offset(const lf_quantize_plan *plan, int64_t row, int
 LF_INLINE int64_t lf_tiled_bytes(const lf_quantize_plan *plan) {
     return lf_round_up(plan->row_count, LF_TILE_ROWS) * plan->padded_columns;
 }
+
+/* Makes a plan of one scale from one whose rows hold every axis, and are normalised. */
+void lf_plan_per_tensor(lf_quantize_plan *plan, int64_t items);
+
+/* The input alone as such a plan, in as few rows as its strides allow. */
+lf_quantize_plan lf_whole_input(const lf_quantize_plan *plan);
+
+/* Whether the wide operand's items are nearest along a row, and not from row to row. */
+bool lf_runs_along_memory(const lf_quantize_plan *plan);
 
 /* Each of these honours a dry run. */
 lf_status lf_quantize_reference(lf_context *context, const lf_quantize_plan *plan);

@@ -77,29 +77,11 @@ static lf_status check_scales(const call *self) {
     return LF_OK;
 }
 
-static lf_status check_packed(const lf_view *output) {
-    int64_t bits = lf_stored_bits(output->type);
-    bool dense = output->low == output->data &&
-                 output->high - output->low == lf_divide_up(output->items * bits, 8);
-    bool unit = false, whole = true;
-    for (int32_t axis = 0; axis < output->rank; axis++) {
-        unit |= output->strides[axis] == 1;
-        whole &= output->strides[axis] == 1 || output->strides[axis] * bits % 8 == 0;
-    }
-    if (bits >= 8 || dense || (unit && whole))
-        return LF_OK;
-    return LF_FAIL(LF_ERROR_ARGUMENT,
-                   "%s is packed, so it must be dense, or have runs of stride 1 that start on "
-                   "whole bytes; its strides are %s",
-                   output->name, lf_shape_to_text(output->rank, output->strides).text);
-}
-
 static lf_status check_outputs(const call *self) {
     for (int output = 0; output < VIEWS; output++) {
         if (!self->written[output])
             continue;
         LF_TRY(lf_view_check_distinct(&self->views[output]));
-        LF_TRY(check_packed(&self->views[output]));
         for (int other = 0; other < VIEWS; other++)
             if (other != output)
                 LF_TRY(lf_view_check_apart(&self->views[output], &self->views[other]));
@@ -131,15 +113,8 @@ static void normalise(const call *self, bool indexed, lf_quantize_plan *plan) {
     lf_axes_normalise(&plan->rows);
     plan->block = blocking->block;
     plan->blocks = blocking->blocks;
-    if (!blocking->per_tensor)
-        return;
-    if (wide->items == 0)
-        plan->rows = (lf_axes){.count = 1};
-    plan->along = plan->rows.axes[--plan->rows.count];
-    lf_axes_normalise(&plan->rows);
-    plan->block = LF_MAXIMUM(plan->along.length, 1);
-    plan->blocks = 1;
-    plan->row_count = LF_MAXIMUM(wide->items / plan->block, 1);
+    if (blocking->per_tensor)
+        lf_plan_per_tensor(plan, wide->items);
 }
 
 static lf_status run(lf_context *context, const call *self) {
@@ -148,6 +123,8 @@ static lf_status run(lf_context *context, const call *self) {
     bool dequantizes = self->written[LF_WIDE];
     lf_quantize_plan plan = {
         .wide = views[LF_WIDE].data,
+        .wide_low = views[LF_WIDE].low,
+        .wide_high = views[LF_WIDE].high,
         .values = views[LF_VALUES].data,
         .scales = views[LF_SCALES].data,
         .tensor_scale = (float *)views[TENSOR_SCALE].data,
@@ -160,7 +137,6 @@ static lf_status run(lf_context *context, const call *self) {
         .first_index = options->first_index,
         .padded_columns = self->blocking.tiled ? self->blocking.shape[1] : 0,
         .dequantizes = dequantizes,
-        .per_tensor = self->blocking.per_tensor,
         .finds_scales = self->written[LF_SCALES] && views[LF_SCALES].items > 0,
         .finds_tensor_scale = self->written[TENSOR_SCALE],
     };
@@ -168,7 +144,7 @@ static lf_status run(lf_context *context, const call *self) {
         return LF_OK;
     normalise(self, plan.rounding == LF_STOCHASTIC, &plan);
     if (!lf_context_is_cpu(context))
-        return LF_FAIL(LF_ERROR_ARGUMENT, "quantisation has no GPU kernels yet");
+        return lf_quantize_gpu(context, &plan);
     return lf_quantize_reference(context, &plan);
 }
 

@@ -1,28 +1,17 @@
 /* The definition of quantisation and dequantisation: one item at a time. */
 #include "backend/context.h"
+#include "backend/cpu/pool.h"
+#include "ops/map/bits.h"
 #include "ops/quantize/plan.h"
 
 #include <string.h>
 
 static uint64_t load(const char *data, lf_type type, int64_t offset) {
-    uint32_t bits = lf_stored_bits(type);
-    if (bits >= 8)
-        return lf_load_bits(data + offset * (bits / 8), bits / 8);
-    uint64_t code = 0;
-    for (int64_t bit = 0, place = offset * bits; bit < bits; bit++, place++)
-        code |= (uint64_t)(data[place >> 3] >> (place & 7) & 1) << bit;
-    return code;
+    return lf_load_item(data, lf_stored_bits(type), offset);
 }
 
 static void store(char *data, lf_type type, int64_t offset, uint64_t code) {
-    uint32_t bits = lf_stored_bits(type);
-    if (bits >= 8) {
-        lf_store_bits(data + offset * (bits / 8), bits / 8, code);
-        return;
-    }
-    for (int64_t bit = 0, place = offset * bits; bit < bits; bit++, place++)
-        data[place >> 3] = (char)((data[place >> 3] & ~(1 << (place & 7))) | (int)(code >> bit & 1)
-                                                                                 << (place & 7));
+    lf_store_item(data, lf_stored_bits(type), offset, code);
 }
 
 static int64_t offset_of(const lf_quantize_plan *plan, const lf_offsets *row, int operand,
@@ -77,9 +66,8 @@ static void convert_block(const lf_quantize_plan *plan, const lf_offsets *row, i
         convert_item(plan, row, place, scale);
 }
 
-lf_status lf_quantize_reference(lf_context *context, const lf_quantize_plan *plan) {
-    if (context->dry_run)
-        return LF_OK;
+static void convert_all(void *argument, int32_t) {
+    const lf_quantize_plan *plan = argument;
     if (plan->finds_tensor_scale)
         *plan->tensor_scale = lf_tensor_scale(whole_peak(plan, lf_finite_peak_of));
     float tensor_scale = plan->tensor_scale ? *plan->tensor_scale : 1;
@@ -93,5 +81,10 @@ lf_status lf_quantize_reference(lf_context *context, const lf_quantize_plan *pla
         for (int64_t block = 0; block < plan->blocks; block++)
             convert_block(plan, &row, block, tensor_scale);
     }
+}
+
+lf_status lf_quantize_reference(lf_context *context, const lf_quantize_plan *plan) {
+    if (!context->dry_run) /* the pool sets the standard float mode */
+        lf_pool_run(1, true, convert_all, (void *)plan);
     return LF_OK;
 }

@@ -56,6 +56,11 @@ LF_INLINE uint32_t lf_finite_peak_of(float item) {
     return magnitude < LF_INFINITY_BITS ? magnitude : 0;
 }
 
+/* Of f16 or bf16, and else of f32. */
+LF_INLINE uint32_t lf_infinity_code(lf_type type) {
+    return type == LF_F16 ? 0x7C00 : type == LF_BF16 ? 0x7F80 : LF_INFINITY_BITS;
+}
+
 LF_INLINE float lf_f32_scale(uint32_t peak, float largest) {
     uint32_t quotient = lf_f32_bits(lf_f32_from_bits(peak) / largest);
     return peak == 0 ? 1 : lf_f32_from_bits(lf_greater(quotient, LF_LEAST_NORMAL_BITS));
@@ -94,7 +99,7 @@ LF_INLINE uint32_t lf_value_code(lf_type values, float quotient, lf_rounding rou
                                  uint32_t random) {
     lf_rule rule = {rounding, true, random};
     if (!lf_type_is_integer(values))
-        return lf_encode(values, quotient, rule);
+        return lf_encode_byte(lf_format_of(values), quotient, rule);
     float lowest = -lf_largest_value(values);
     return lf_encode_integer(values, quotient < lowest ? lowest : quotient, rule);
 }

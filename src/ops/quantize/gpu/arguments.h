@@ -1,0 +1,72 @@
+/* What the host tells the kernels of quantisation.
+ *
+ * The innermost axis of the plan's rows is set apart: the rows along it make a sheet. A row is cut
+ * into units, each of some whole blocks, or else one part of a long block. */
+#pragma once
+
+#include "ops/common/gpu/divisor.h"
+#include "ops/common/gpu/tuning.h"
+#include "ops/quantize/plan.h"
+
+enum { LF_GROUP = 8 }; /* items that a thread converts at once: whole bytes, however packed */
+
+/* A length that numbers are split by. */
+typedef struct lf_count {
+    int64_t value;
+    lf_divisor divisor;
+} lf_count;
+
+/* The values' type as numbers, so that one sequence of instructions encodes them all. An integer
+ * passes as a sign and a subnormal float. See codes.h. */
+typedef struct lf_coder {
+    lf_format format;
+    float floor; /* midway through the least normal binade, whose last place subnormals have */
+    float lift, drop;
+    uint32_t signed_zeros; /* all ones, if there is a -0 */
+    uint32_t flip, add;    /* what makes a magnitude's code negative */
+} lf_coder;
+
+typedef struct lf_scale {
+    alignas(8) float value;
+    float reciprocal; /* NaN if the quick division does not hold */
+} lf_scale;
+
+typedef struct lf_quantize_job {
+    lf_quantize_plan plan; /* its rows lack the sheet's axis, and may have none */
+    lf_axis sheet;
+    lf_count lengths[LF_MAX_RANK]; /* of the plan's rows */
+    lf_count bands;                /* in a sheet: its rows, or the tiles' runs of them */
+    lf_count units, parts;         /* in a row, and in a block */
+    int64_t unit_blocks, unit_items;
+    int64_t total;  /* units in all, for the kernels that give each to a team of threads */
+    uint32_t teams; /* in a block of threads: a power of two */
+    lf_coder coder;
+} lf_quantize_job;
+
+typedef struct lf_runs_arguments {
+    lf_quantize_job job;
+    uint32_t band_rows;
+    lf_divisor pitch; /* from row to row in the stage */
+    lf_divisor line;  /* the same, or past any tile if rows follow each other in memory too */
+    lf_divisor block, row_blocks;
+    uint32_t table; /* where the scales lie in shared memory */
+    bool regular;   /* a tile is one line of whole groups, and of equal blocks of them */
+    bool backwards; /* starts where the kernel before it ended, and left items in the cache */
+} lf_runs_arguments;
+
+typedef struct lf_pieces_arguments {
+    lf_quantize_job job;
+    uint32_t block_items; /* of one block, in a piece */
+    bool by_bytes;        /* a piece's values are whole bytes apart */
+    bool side_by_side;    /* and those of neighbouring rows fill those bytes */
+} lf_pieces_arguments;
+
+typedef enum lf_peak_use { LF_BLOCK_SCALES, LF_ONE_SCALE, LF_TENSOR_SCALE } lf_peak_use;
+
+typedef struct lf_peaks_arguments {
+    lf_quantize_job job;
+    lf_peak_use use;
+    bool across;      /* neighbouring threads take neighbouring rows, not items of a row */
+    uint32_t sharers; /* blocks of threads whose peaks the last of them merges */
+    uint32_t *arrivals, *peaks;
+} lf_peaks_arguments;

@@ -1,0 +1,28 @@
+/* The host's side of the GPU kernels of quantisation. */
+#pragma once
+
+#include "backend/launch.h"
+#include "ops/quantize/gpu/arguments.h"
+
+typedef enum lf_quantize_kernel {
+    LF_QUANTIZE_RUNS,
+    LF_QUANTIZE_PIECES,
+    LF_QUANTIZE_PEAKS,
+    LF_DEQUANTIZE_RUNS,
+    LF_DEQUANTIZE_PIECES,
+} lf_quantize_kernel;
+
+/* Starts a job whose units are whole blocks, and whose bands are single rows. */
+void lf_quantize_job_start(const lf_quantize_plan *plan, lf_quantize_job *job);
+
+/* Cuts rows into units of `blocks`, or blocks into `parts` of `items`, and counts the units. */
+void lf_quantize_job_cut(lf_quantize_job *job, int64_t blocks, int64_t parts, int64_t items);
+
+lf_count lf_count_of(int64_t value);
+
+/* The arguments start with a job. */
+lf_status lf_quantize_launch(lf_context *context, lf_quantize_kernel kernel, int64_t blocks,
+                             int64_t shared_bytes, const void *arguments, size_t bytes);
+
+/* Queues the finding of scales alone. */
+lf_status lf_quantize_find(lf_context *context, const lf_quantize_plan *plan, lf_peak_use use);

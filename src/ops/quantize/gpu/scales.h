@@ -1,0 +1,71 @@
+/* Reading, finding and writing scales. Device code. */
+#pragma once
+
+#include "ops/quantize/gpu/walk.h"
+
+LF_DEVICE float tensor_scale_of(const lf_quantize_plan *plan) {
+    return plan->tensor_scale ? *plan->tensor_scale : 1;
+}
+
+LF_DEVICE uint32_t load_scale(const lf_quantize_plan *plan, int64_t row, int64_t block) {
+    int64_t offset = lf_scale_offset(plan, row, block);
+    return plan->scaling.type == LF_F32 ? ((const uint32_t *)plan->scales)[offset]
+                                        : ((const uint8_t *)plan->scales)[offset];
+}
+
+LF_DEVICE void store_scale(const lf_quantize_plan *plan, int64_t row, int64_t block,
+                           uint32_t code) {
+    int64_t offset = lf_scale_offset(plan, row, block);
+    if (plan->scaling.type == LF_F32)
+        ((uint32_t *)plan->scales)[offset] = code;
+    else
+        ((uint8_t *)plan->scales)[offset] = (uint8_t)code;
+}
+
+/* Within these limits, the remainder in `quotient` is exact wherever a code could depend on it. */
+LF_DEVICE lf_scale scale_for(const lf_quantize_plan *plan, uint32_t code, float tensor_scale) {
+    float value = lf_scale_value(plan->scaling.type, code, tensor_scale);
+    if (plan->scaling.type == LF_E8M0)
+        return (lf_scale){value, lf_decode(LF_E8M0, 254 - code)};
+    bool moderate = value >= 0x1p-56F && value <= 0x1p120F;
+    return (lf_scale){value, moderate ? 1 / value : lf_f32_from_bits(LF_F32_NAN)};
+}
+
+/* The correctly rounded item / scale, by Markstein's correction of a product; or else NaN, which an
+ * infinite item or quotient gives too. The signs are so placed that -0 stays -0. */
+LF_DEVICE float quotient(float item, lf_scale scale) {
+    float guess = item * scale.reciprocal, excess = __builtin_fmaf(guess, scale.value, -item);
+    return __builtin_fmaf(-excess, scale.reciprocal, guess);
+}
+
+/* Thread t is in team t % teams, and gets the greatest of its team's peaks. The whole block calls
+ * this, with a barrier between any two calls. */
+LF_DEVICE uint32_t team_peak(uint32_t peak, uint32_t teams, uint32_t *shared) {
+    if (teams == LF_BLOCK)
+        return peak;
+    LF_ROLLED
+    for (uint32_t distance = teams; distance < LF_WARP; distance *= 2)
+        peak = lf_greater(peak, lf_shuffle_xor_word(peak, distance, LF_WARP));
+    shared[lf_thread_index()] = peak;
+    lf_block_barrier();
+    uint32_t step = lf_greater(teams, LF_WARP);
+    LF_ROLLED
+    for (uint32_t other = step; other < LF_BLOCK; other += step)
+        peak = lf_greater(peak, shared[lf_thread_index() ^ other]);
+    return peak;
+}
+
+/* The grid's threads write the padding of tiled scales: after each row, and after the last. */
+LF_DEVICE void pad_scales(const lf_quantize_plan *plan) {
+    int64_t columns = plan->padded_columns, rows = plan->row_count;
+    int64_t beside = columns > plan->blocks ? rows * LF_TILE_COLUMNS : 0;
+    int64_t below = rows % LF_TILE_ROWS ? columns * LF_TILE_ROWS : 0;
+    LF_ROLLED
+    for (int64_t i = (int64_t)lf_block_index() * LF_BLOCK + lf_thread_index(); i < below + beside;
+         i += (int64_t)lf_block_count(0) * LF_BLOCK) {
+        int64_t row = i < below ? (rows & -LF_TILE_ROWS) + (i & 127) : (i - below) >> 2;
+        int64_t column = i < below ? i >> 7 : columns - 1 - (i & 3);
+        if (row >= rows || column >= plan->blocks)
+            plan->scales[lf_tiled_row(row, columns) + lf_tiled_column(column)] = 0;
+    }
+}
