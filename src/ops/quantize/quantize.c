@@ -145,7 +145,8 @@ static lf_status run(lf_context *context, const call *self) {
     normalise(self, plan.rounding == LF_STOCHASTIC, &plan);
     if (!lf_context_is_cpu(context))
         return lf_quantize_gpu(context, &plan);
-    return lf_quantize_reference(context, &plan);
+    return context->reference ? lf_quantize_reference(context, &plan)
+                              : lf_quantize_cpu(context, &plan);
 }
 
 static lf_status convert(lf_context *context, bool dequantizes, const lf_tensor *wide,

@@ -1,0 +1,192 @@
+/* What a thread does with its tiles. See job.h. */
+#include "ops/cast/cpu/kernels.h"
+#include "ops/quantize/cpu/job.h"
+
+#include <string.h>
+
+typedef struct worker {
+    const lf_quantize_task *task;
+    char *memory;
+    lf_tile tile;
+    lf_offsets ahead; /* from this tile to the next */
+} worker;
+
+/* A batch, and where it starts in its tile. */
+typedef struct cursor {
+    lf_rectangle batch;
+    int32_t first[LF_SIDES];
+} cursor;
+
+/* Moves a zeroed cursor to the tile's first batch, and any other to the next. */
+static bool next_batch(const worker *self, cursor *at) {
+    const lf_quantize_task *task = self->task;
+    const lf_rectangle *tile = &self->tile.items;
+    at->first[LF_ALONG_LINES] += at->batch.lengths[LF_ALONG_LINES];
+    if (at->first[LF_ALONG_LINES] == tile->lengths[LF_ALONG_LINES]) {
+        at->first[LF_ALONG_LINES] = 0;
+        at->first[LF_DOWN_LINES] += at->batch.lengths[LF_DOWN_LINES];
+    }
+    at->batch.at = tile->at;
+    for (int side = 0; side < LF_SIDES; side++) {
+        at->batch.lengths[side] =
+            LF_MINIMUM(tile->lengths[side] - at->first[side], task->batch[side]);
+        for (int operand = 0; operand < LF_MOST_OPERANDS; operand++)
+            at->batch.at.of[operand] += at->first[side] * task->sides[side].strides[operand];
+    }
+    return lf_area(&at->batch) > 0;
+}
+
+/* Where blocks run across lines: the batch's lines from `line` to the end of that one's block. */
+typedef struct band {
+    lf_batch batch;
+    int32_t scale; /* its first, in the tile */
+} band;
+
+static band band_at(const worker *self, const cursor *at, lf_batch whole, int32_t line) {
+    int32_t length = self->task->block, block = (at->first[LF_DOWN_LINES] + line) / length;
+    whole.items += (size_t)(line * whole.width) * lf_item_size(whole.type);
+    whole.lines = LF_MINIMUM((block + 1) * length - at->first[LF_DOWN_LINES], whole.lines) - line;
+    return (band){whole,
+                  block * self->tile.items.lengths[LF_ALONG_LINES] + at->first[LF_ALONG_LINES]};
+}
+
+static int32_t scale_count(const worker *self) {
+    lf_rectangle scales = lf_scales_of(self->task, self->tile.items);
+    return lf_area(&scales);
+}
+
+static uint32_t *find_peaks(const worker *self, int64_t ahead) {
+    const lf_quantize_task *task = self->task;
+    uint32_t *peaks = (uint32_t *)(self->memory + task->stages.peaks);
+    memset(peaks, 0, (size_t)scale_count(self) * sizeof *peaks);
+    for (cursor at = {}; next_batch(self, &at);) {
+        lf_batch batch = lf_fetch_items(task, self->memory, &at.batch, ahead);
+        if (task->along == LF_ALONG_LINES)
+            task->kernels->peaks_along(&batch, task->block, task->ignores_nan, peaks);
+        for (int32_t line = 0; task->along == LF_DOWN_LINES && line < batch.lines;) {
+            band lines = band_at(self, &at, batch, line);
+            task->kernels->peaks_across(&lines.batch, peaks + lines.scale);
+            line += lines.batch.lines;
+        }
+    }
+    return peaks;
+}
+
+/* The task's peak for a scale of the tile. */
+static uint32_t *shared_peak(const worker *self, int32_t scale) {
+    const lf_quantize_task *task = self->task;
+    return task->peaks + self->tile.peak + (task->plan->per_tensor ? 0 : scale);
+}
+
+static void share_peaks(const worker *self) {
+    const uint32_t *peaks = find_peaks(self, self->ahead.of[LF_WIDE]);
+    for (int32_t i = 0, count = scale_count(self); i < count; i++)
+        if (peaks[i] > __atomic_load_n(shared_peak(self, i), __ATOMIC_RELAXED))
+            __atomic_fetch_max(shared_peak(self, i), peaks[i], __ATOMIC_RELAXED);
+}
+
+static void prepare_scales(const worker *self) {
+    const lf_quantize_task *task = self->task;
+    const lf_quantize_plan *plan = task->plan;
+    uint32_t *peaks = (uint32_t *)(self->memory + task->stages.peaks);
+    char *codes = self->memory + task->stages.scale_codes;
+    int32_t count = scale_count(self);
+    if (plan->finds_scales) {
+        if (!task->peaks)
+            find_peaks(self, 0);
+        for (int32_t i = 0; task->peaks && i < count; i++)
+            peaks[i] = *shared_peak(self, i);
+        task->kernels->encode_scales(plan->scaling, task->tensor_scale, lf_staged_type(plan), peaks,
+                                     count, codes);
+    }
+    if (!plan->finds_scales || self->tile.leads)
+        lf_move_scales(task, self->memory, &self->tile, plan->finds_scales);
+    task->kernels->decode_scales(plan->scaling.type, task->tensor_scale, codes, count,
+                                 (float *)(self->memory + task->stages.scales));
+}
+
+/* The scale of each item of a batch. */
+static const float *spread_scales(const worker *self, const cursor *at, lf_batch batch) {
+    const lf_quantize_task *task = self->task;
+    const float *scales = (const float *)(self->memory + task->stages.scales);
+    float *each = (float *)(self->memory + task->stages.each);
+    if (task->along == LF_ALONG_LINES)
+        task->kernels->spread_along(&batch, task->block, scales, each);
+    for (int32_t line = 0; task->along == LF_DOWN_LINES && line < batch.lines;) {
+        band lines = band_at(self, at, batch, line);
+        if (batch.lines == 1)
+            return scales + lines.scale;
+        task->kernels->spread_across(&lines.batch, scales + lines.scale, each + line * batch.width);
+        line += lines.batch.lines;
+    }
+    return each;
+}
+
+static void round_by_cast(const worker *self, const lf_rectangle *place, const lf_batch *batch,
+                          const float *scales) {
+    const lf_quantize_task *task = self->task;
+    const lf_quantize_plan *plan = task->plan;
+    float *quotients = (float *)(self->memory + task->stages.doubles);
+    uint32_t *random = (uint32_t *)(self->memory + task->stages.random);
+    task->kernels->divide(batch, scales, plan->scaling.largest, quotients);
+    for (int32_t line = 0; plan->rounding == LF_STOCHASTIC && line < batch->lines; line++) {
+        int64_t index =
+            place->at.of[LF_INDEX] + line * task->sides[LF_DOWN_LINES].strides[LF_INDEX];
+        task->packer->draw(random + line * batch->width, batch->width, plan->key,
+                           plan->first_index + (uint64_t)index,
+                           task->sides[LF_ALONG_LINES].strides[LF_INDEX]);
+    }
+    lf_cast_job job = {lf_unpadded(plan->value_type), LF_F32, plan->rounding, true};
+    lf_cast_kernel(task->isa, job)(&job, self->memory + task->stages.codes,
+                                   (const void *[]){quotients, random}, lf_area(place));
+}
+
+static void quantize_batch(const worker *self, const cursor *at) {
+    const lf_quantize_task *task = self->task;
+    lf_batch batch = lf_fetch_items(task, self->memory, &at->batch, self->ahead.of[LF_WIDE]);
+    const float *scales = spread_scales(self, at, batch);
+    if (task->plan->rounding == LF_NEAREST_EVEN)
+        task->kernels->encode(&batch, scales, task->plan->value_type,
+                              (uint8_t *)self->memory + task->stages.codes);
+    else
+        round_by_cast(self, &at->batch, &batch, scales);
+    lf_put_codes(task, self->memory, &at->batch);
+}
+
+static void dequantize_batch(const worker *self, const cursor *at) {
+    const lf_quantize_task *task = self->task;
+    const uint8_t *codes =
+        lf_fetch_codes(task, self->memory, &at->batch, self->ahead.of[LF_VALUES]);
+    lf_batch batch = {self->memory + task->stages.items, lf_staged_type(task->plan),
+                      at->batch.lengths[LF_DOWN_LINES], at->batch.lengths[LF_ALONG_LINES]};
+    task->kernels->decode(&batch, spread_scales(self, at, batch), task->plan->value_type, codes);
+    lf_put_items(task, self->memory, &at->batch);
+}
+
+static void convert_tile(const worker *self) {
+    prepare_scales(self);
+    for (cursor at = {}; next_batch(self, &at);)
+        (self->task->plan->dequantizes ? dequantize_batch : quantize_batch)(self, &at);
+}
+
+static void take_tiles(const lf_quantize_task *task, lf_member *member, void work(const worker *)) {
+    worker self = {task, member->memory};
+    for (lf_range tiles; lf_member_next(member, &tiles);) {
+        lf_tile next = lf_tile_at(task, tiles.first);
+        for (int64_t number = tiles.first + 1; number <= tiles.end; number++) {
+            self.tile = next;
+            if (number < task->tiles)
+                next = lf_tile_at(task, number);
+            for (int operand = LF_WIDE; task->prefetches && operand <= LF_VALUES; operand++)
+                self.ahead.of[operand] = next.items.at.of[operand] - self.tile.items.at.of[operand];
+            if (lf_area(&self.tile.items) > 0)
+                work(&self);
+        }
+    }
+}
+
+void lf_find_peaks(const void *task, lf_member *member) { take_tiles(task, member, share_peaks); }
+
+void lf_convert_tiles(const void *task, lf_member *member) {
+    take_tiles(task, member, convert_tile);
+}
