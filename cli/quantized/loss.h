@@ -1,7 +1,7 @@
 /* What quantisation does to a tensor. */
 #pragma once
 
-#include <stddef.h>
+#include "base/array.h"
 
 typedef struct loss {
     size_t clipped; /* items beyond the largest value that their scale can give */
@@ -12,8 +12,12 @@ typedef struct loss {
     double squares, squared_errors, largest_error;
 } loss;
 
-/* `limits` are the largest values, of either sign. */
-loss measure_loss(const float *original, const float *restored, const float *limits, size_t count);
+/* Gives each item of `limits`, f32 of shape (slabs, lines, inner), the magnitude of its scale times
+ * `factor`. The scales are f32 too, and `block` lines share them. */
+void spread_limits(const array *limits, const float *scales, size_t block, float factor);
+
+/* `original` is f32 or bf16. `limits` are the largest magnitudes that its items can be given. */
+loss measure_loss(const array *original, const float *restored, const float *limits);
 
 void add_loss(loss *total, const loss *more);
 

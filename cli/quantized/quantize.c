@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { ROOM_VALUES = 1, ROOM_ORIGINAL, ROOM_RESTORED, ROOM_LIMITS };
+enum { ROOM_VALUES = 1, ROOM_WIDENED, ROOM_RESTORED, ROOM_LIMITS };
 
 typedef struct job {
     const stream *stream;
@@ -16,29 +16,32 @@ typedef struct job {
     loss *losses; /* of each piece, so that they add up in one order */
 } job;
 
-/* A byte whose every item has the format's largest magnitude. */
-static int largest_byte(lf_type values) {
-    if (!is_float(values))
-        return values == LF_I8 ? 0x7F : 0x77;
-    return is_packed(values) ? 0xFF : (int)lf_format_of(values).largest;
+static float largest_value(lf_type values) {
+    return is_float(values) ? lf_decode(values, lf_format_of(values).largest)
+                            : (float)(lf_code_mask(values) >> 1);
 }
 
-/* Overwrites the values. Every back end gives the same bits, so the CPU does this for all. */
+static array widened(worker *by, int room, const array *items) {
+    if (items->type == LF_F32)
+        return *items;
+    array wide = worker_array(by, room, items, LF_F32);
+    lf_tensor from = array_view(items, HOST), to = array_view(&wide, HOST);
+    check(lf_cast(by->host.context, &from, &to, nullptr));
+    return wide;
+}
+
+/* Every back end gives the same bits, so the CPU does this for all. */
 static loss compare(const stream *self, worker *by, const piece *part, const array *items,
                     const array *values) {
-    array original = *items;
-    if (items->type != LF_F32) {
-        original = worker_array(by, ROOM_ORIGINAL, items, LF_F32);
-        lf_tensor from = array_view(items, HOST), to = array_view(&original, HOST);
-        check(lf_cast(by->host.context, &from, &to, nullptr));
-    }
+    const recipe *how = &self->cutting.recipe;
     array restored = worker_array(by, ROOM_RESTORED, items, LF_F32);
-    array limits = worker_array(by, ROOM_LIMITS, items, LF_F32);
-    quantization op = dequantizing(&self->cutting.recipe, LF_F32);
+    quantization op = dequantizing(how, LF_F32);
     run_piece(self, &op, &by->host, part, values, &restored);
-    memset(values->data, largest_byte(values->type), array_bytes(values));
-    run_piece(self, &op, &by->host, part, values, &limits);
-    return measure_loss(original.data, restored.data, limits.data, array_items(items));
+    array limits = worker_array(by, ROOM_LIMITS, items, LF_F32);
+    spread_limits(&limits, widened(by, ROOM_WIDENED, &part->scales).data, self->cutting.block,
+                  largest_value(how->values) * (how->has_tensor_scale ? self->tensor_scale : 1));
+    array original = items->type == LF_BF16 ? *items : widened(by, ROOM_WIDENED, items);
+    return measure_loss(&original, restored.data, limits.data);
 }
 
 static void quantize_piece(worker *by, size_t index, void *user) {

@@ -113,9 +113,9 @@ def test_the_tensor_scale_ignores_what_is_not_finite() -> None:
     assert load_file(OUT)["array.tensor_scale"] == np.float32(21) / np.float32(2688)
 
 
-@pytest.mark.parametrize("order", ["C", "F"])
-def test_mxfp4_and_its_report(order: Any) -> None:
-    x = np.random.default_rng(3).standard_normal((700, 192), "f4")
+@pytest.mark.parametrize(("order", "size"), [("C", 1), ("F", 1), ("C", 1e-30), ("C", 1e30)])
+def test_mxfp4_and_its_report(order: Any, size: float) -> None:
+    x = np.random.default_rng(3).standard_normal((700, 192), "f4") * size
     row = quantize(save(np.asarray(x, ">f4", order)), "mxfp4")["tensors"][0]
     blocks = x.reshape(700, 6, 32)
     scales = 2 ** (np.floor(np.log2(np.abs(blocks).max(2, keepdims=True))) - 2)
@@ -129,9 +129,9 @@ def test_mxfp4_and_its_report(order: Any) -> None:
     )
     errors = values.astype("f8") * scales - blocks
     assert row["clipped"] == (np.abs(blocks) > 6 * scales).sum() > 0
-    assert row["max_error"] == pytest.approx(np.abs(errors).max(), rel=1e-5)
-    assert row["rms_error"] == pytest.approx(np.sqrt((errors**2).mean()), rel=1e-5)
-    assert row["relative_error"] == pytest.approx(row["rms_error"] / x.std(), rel=1e-3)
+    assert row["max_error"] == pytest.approx(np.abs(errors).max(), rel=1e-5, abs=0)
+    assert row["rms_error"] == pytest.approx(np.sqrt((errors**2).mean()), rel=1e-5, abs=0)
+    assert row["relative_error"] == pytest.approx(row["rms_error"] / x.std(dtype="f8"), rel=1e-3)
     assert (row["nans"], row["bytes_before"], row["bytes_after"]) == (0, x.nbytes, 700 * 102)
 
 
@@ -140,6 +140,18 @@ def test_mxfp4_and_its_report(order: Any) -> None:
 )
 def test_scales_that_never_clip(typed: str) -> None:
     assert quantize(save(sample((40, 500)) * 1e30), typed)["total"]["clipped"] == 0
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_the_report_of_nvfp4_from_bf16(axis: int) -> None:
+    x = sample((35, 57)).astype(ml_dtypes.bfloat16)
+    row = quantize(save(x), f"nvfp4 --dtype bf16 --axis {axis}")["tensors"][0]
+    stored, wide = load_file(OUT), x.astype("f8")
+    scales = stored["array.scales"].view(ml_dtypes.float8_e4m3fn).astype("f8").repeat(16, axis)
+    limits = 6 * scales[:35, :57] * stored["array.tensor_scale"]
+    assert row["clipped"] == (np.abs(wide) > limits * 1.000001).sum() > 0
+    errors = compute("dequantize", OUT, "--out-dtype", "f32") - wide
+    assert row["rms_error"] == pytest.approx(np.sqrt((errors**2).mean()), rel=1e-5)
 
 
 def test_nans_and_infinities_are_reported() -> None:
