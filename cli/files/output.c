@@ -136,6 +136,10 @@ void output_begin(output_file *output, json_t *metadata) {
         whole_file_write(&output->file, 0, header, size);
         free(header);
     }
+    size_t end = 0;
+    for (size_t i = 0; i < output->count; i++)
+        end = MAX(end, output->tensors[i].offset + planned_bytes(&output->tensors[i]));
+    whole_file_reserve(&output->file, end);
 }
 
 static void write_converted(output_file *output, const planned_tensor *tensor, size_t first,

@@ -146,14 +146,14 @@ void safetensors_read(input_file *file) {
     }
 }
 
-static size_t size_of(const planned_tensor *tensor) {
+size_t planned_bytes(const planned_tensor *tensor) {
     return tensor->original ? tensor->original->bytes : array_bytes(&tensor->items);
 }
 
 /* An item of an unknown type is no wider than any power of two that divides the tensor's size. */
 static size_t alignment_of(const planned_tensor *tensor) {
     return tensor->items.type ? bytes_of(tensor->items.type, 1)
-                              : (size_t)1 << __builtin_ctzll(size_of(tensor) | WIDEST_ITEM);
+                              : (size_t)1 << __builtin_ctzll(planned_bytes(tensor) | WIDEST_ITEM);
 }
 
 /* The format allows no gaps, so only putting the widest types first aligns every tensor. */
@@ -163,7 +163,7 @@ static void place(planned_tensor *tensors, size_t count) {
         for (planned_tensor *tensor = tensors; tensor < tensors + count; tensor++)
             if (alignment_of(tensor) == width) {
                 tensor->offset = offset;
-                offset += size_of(tensor);
+                offset += planned_bytes(tensor);
             }
 }
 
@@ -172,7 +172,7 @@ static json_t *make_entry(const planned_tensor *tensor) {
         allocated(tensor->original ? json_copy(tensor->original->entry)
                                    : json_pack("{s:s, s:o}", "dtype", name_of(tensor->items.type),
                                                "shape", shape_to_json(&tensor->items)));
-    json_int_t begin = (json_int_t)tensor->offset, end = begin + (json_int_t)size_of(tensor);
+    json_int_t begin = (json_int_t)tensor->offset, end = begin + (json_int_t)planned_bytes(tensor);
     json_object_set_new(entry, "data_offsets", allocated(json_pack("[II]", begin, end)));
     return entry;
 }

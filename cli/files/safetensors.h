@@ -12,6 +12,8 @@ typedef struct planned_tensor {
     size_t offset;                 /* in the file */
 } planned_tensor;
 
+size_t planned_bytes(const planned_tensor *tensor);
+
 bool safetensors_recognise(const input_file *file);
 void safetensors_read(input_file *file);
 

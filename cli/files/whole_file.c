@@ -63,6 +63,12 @@ void whole_file_begin(whole_file *file, const char *path) {
     require(file, file->descriptor >= 0);
 }
 
+/* Small writes are also quicker into blocks that exist. Not every file system can do it. */
+void whole_file_reserve(whole_file *file, size_t size) {
+    if (file->temporary && size > 0 && fallocate(file->descriptor, 0, 0, (off_t)size) != 0)
+        require(file, errno != ENOSPC && errno != EDQUOT && errno != EFBIG);
+}
+
 static ssize_t write_some(whole_file *file, size_t offset, const void *bytes, size_t size) {
     if (file->temporary)
         return pwrite(file->descriptor, bytes, size, (off_t)offset);

@@ -16,6 +16,9 @@ typedef struct whole_file {
 
 void whole_file_begin(whole_file *file, const char *path);
 
+/* Takes room on the disk for the final size, so that a lack of it shows before any work is done. */
+void whole_file_reserve(whole_file *file, size_t size);
+
 /* Several threads may write to a temporary file at once. */
 void whole_file_write(whole_file *file, size_t offset, const void *bytes, size_t size);
 
