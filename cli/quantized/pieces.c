@@ -39,8 +39,8 @@ static void cut_within_blocks(cutting *self, size_t items) {
     self->recipe.block = how->block > 0 ? LF_PER_ROW : how->block;
     self->run = units_for(how, self->inner, items);
     if (self->inner > items && start_on_bytes(how, self->outer * self->length, self->inner)) {
-        self->width = items;
-        self->columns = howmany(self->inner, items);
+        self->width = units_for(how, 1, items);
+        self->columns = howmany(self->inner, self->width);
         self->run = 1;
     }
     size_t full = self->blocks - 1, last = self->length - full * self->block;
