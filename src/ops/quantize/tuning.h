@@ -4,13 +4,17 @@
 
 enum {
     /* CPU. */
-    LF_BATCH_ITEMS = 2048,       /* whose stages stay in the first-level cache */
-    LF_TURNED_LINES = 128,       /* of a batch whose values run down its columns */
+    LF_BATCH_ITEMS = 4096, /* whose stages stay in the first-level cache */
+    LF_LONG_LINE = 256,    /* items; worth a batch of its own */
+    LF_EVEN_BLOCKS = 16,   /* rows are cut at multiples of this many */
+    LF_TURNED_LINES = 256, /* of a tile whose values run down its lines */
+    LF_TURNED_WIDTH = 512,
+    LF_TURNED_ITEMS = 128 << 10,
     LF_REREAD_ITEMS = 128 << 10, /* of a tile, which is read again from the second-level cache */
     LF_LEAST_TILE_LINES = 32,    /* where blocks run across them */
-    LF_TILE_SCALES = 4096,
-    LF_LONGEST_COLUMN = 256, /* a longer block across memory is read twice */
-    LF_QUANTIZE_COST = 6,    /* an item is as much work as reading this many bytes */
+    LF_TILE_SCALES = 4096,       /* no fewer than a batch has items */
+    LF_LONGEST_COLUMN = 256,     /* a longer block across memory is read twice */
+    LF_QUANTIZE_COST = 6,        /* an item is as much work as reading this many bytes */
 
     /* GPU: runs. */
     LF_RUN_TILE_BYTES = 24 << 10,   /* of staged input */

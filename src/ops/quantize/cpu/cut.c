@@ -17,27 +17,30 @@ static void cut_rows(lf_quantize_task *task, int64_t wanted, bool rereads) {
     const lf_quantize_plan *plan = task->plan;
     int64_t items = plan->block;
     task->unit_blocks = 1;
-    if (plan->block <= wanted)
-        task->unit_blocks = LF_MINIMUM(lf_power_below(wanted / plan->block), plan->blocks);
-    else if (!rereads)
-        items = even_length(plan->block, wanted);
-    if (plan->along.length <= wanted)
+    if (plan->along.length <= wanted) {
         task->unit_blocks = plan->blocks;
+    } else if (plan->block <= wanted) {
+        int64_t most = wanted / plan->block,
+                unit = LF_MINIMUM(lf_power_below(most), LF_EVEN_BLOCKS);
+        task->unit_blocks = lf_even_limit(plan->blocks, most / unit * unit, 1, unit);
+    } else if (!rereads) {
+        items = even_length(plan->block, wanted);
+    }
     task->parts = lf_divide_up(plan->block, items);
     task->block = (int32_t)items;
     task->tile[task->along] = (int32_t)LF_MINIMUM(items * task->unit_blocks, plan->along.length);
     task->counts[task->along] = lf_divide_up(plan->blocks, task->unit_blocks) * task->parts;
 }
 
-/* A tile is one batch, unless each of its lines is one long block. */
 static void cut_along(lf_quantize_task *task, bool rereads) {
-    int64_t lines = task->sides[LF_DOWN_LINES].length;
-    int64_t width =
-        LF_BATCH_ITEMS >> lf_log2_up(task->turned ? LF_MINIMUM(lines, LF_TURNED_LINES / 2) : 1);
-    cut_rows(task, width, rereads);
-    task->batch[LF_ALONG_LINES] = even_length(task->tile[LF_ALONG_LINES], width);
-    task->tile[LF_DOWN_LINES] = task->batch[LF_DOWN_LINES] =
-        even_length(lines, LF_BATCH_ITEMS / task->batch[LF_ALONG_LINES]);
+    int64_t rows = task->sides[LF_DOWN_LINES].length;
+    cut_rows(task, task->turned && rows >= LF_SQUARE_BYTES ? LF_TURNED_WIDTH : LF_BATCH_ITEMS,
+             rereads);
+    int64_t width = task->tile[LF_ALONG_LINES], lines = LF_BATCH_ITEMS / width;
+    if (task->turned)
+        lines = LF_MINIMUM(LF_MAXIMUM(lines, LF_TURNED_LINES), LF_TURNED_ITEMS / width);
+    lines = LF_MINIMUM(lines, LF_TILE_SCALES / task->unit_blocks);
+    task->tile[LF_DOWN_LINES] = even_length(rows, LF_MAXIMUM(lines, 1));
 }
 
 static void cut_across(lf_quantize_task *task, bool rereads) {
@@ -49,26 +52,35 @@ static void cut_across(lf_quantize_task *task, bool rereads) {
         lines = LF_MINIMUM(lines, task->plan->block);
     cut_rows(task, lines, rereads);
     int64_t widest =
-        LF_MINIMUM(LF_TILE_SCALES / task->unit_blocks, LF_REREAD_ITEMS / task->tile[LF_DOWN_LINES]);
+        LF_MINIMUM(LF_TILE_SCALES / task->unit_blocks,
+                   (task->turned ? LF_TURNED_ITEMS : LF_REREAD_ITEMS) / task->tile[LF_DOWN_LINES]);
     task->tile[LF_ALONG_LINES] = even_length(width, widest);
-    task->batch[LF_ALONG_LINES] = even_length(
-        task->tile[LF_ALONG_LINES], LF_BATCH_ITEMS / (task->turned ? LF_TURNED_LINES : 1));
-    task->batch[LF_DOWN_LINES] =
-        even_length(task->tile[LF_DOWN_LINES], LF_BATCH_ITEMS / task->batch[LF_ALONG_LINES]);
 }
 
-static int64_t lay_out(lf_stages *stages) {
+/* A batch has whole lines, or a part of one. Long lines that lie apart are not worth gathering. */
+static void cut_batches(lf_quantize_task *task) {
+    int32_t width = task->tile[LF_ALONG_LINES];
+    bool apart = task->sides[LF_DOWN_LINES].strides[LF_WIDE] != width;
+    task->batch[LF_ALONG_LINES] = even_length(width, LF_BATCH_ITEMS);
+    task->batch[LF_DOWN_LINES] =
+        width >= (apart ? LF_LONG_LINE : LF_BATCH_ITEMS) ? 1 : LF_BATCH_ITEMS / width;
+}
+
+static int64_t lay_out(lf_quantize_task *task) {
+    lf_stages *stages = &task->stages;
     int64_t used = 0, items = LF_BATCH_ITEMS + LF_STEP, scales = LF_TILE_SCALES + LF_STEP;
+    int64_t codes = task->turned ? (int64_t)task->tile[0] * task->tile[1] + LF_STEP : items;
     stages->items = lf_reserve(&used, items * 4);
     stages->each = lf_reserve(&used, items * 4);
-    stages->codes = lf_reserve(&used, items);
     stages->packed = lf_reserve(&used, items);
-    stages->turned = lf_reserve(&used, items);
     stages->random = lf_reserve(&used, items * 4);
     stages->doubles = lf_reserve(&used, items * 8);
     stages->peaks = lf_reserve(&used, scales * 4);
     stages->scale_codes = lf_reserve(&used, scales * 4);
     stages->scales = lf_reserve(&used, scales * 4);
+    stages->edges = lf_reserve(&used, sizeof(lf_edges));
+    stages->codes = lf_reserve(&used, codes);
+    stages->turned = lf_reserve(&used, task->turned ? codes : 0);
     return used;
 }
 
@@ -79,14 +91,16 @@ int64_t lf_task_cut(lf_quantize_task *task, bool rereads) {
     int across = !task->along;
     task->sides[task->along] = plan->along;
     task->sides[across] = *sheet;
-    task->turned = task->sides[LF_DOWN_LINES].strides[LF_VALUES] == 1;
+    task->turned = task->sides[LF_DOWN_LINES].strides[LF_VALUES] == 1 &&
+                   task->sides[LF_ALONG_LINES].length > 1;
     if (task->along == LF_ALONG_LINES)
         cut_along(task, rereads);
     else
         cut_across(task, rereads);
     task->counts[across] = lf_divide_up(sheet->length, task->tile[across]);
     task->tiles = plan->row_count / sheet->length * task->counts[0] * task->counts[1];
-    return lay_out(&task->stages);
+    cut_batches(task);
+    return lay_out(task);
 }
 
 lf_tile lf_tile_at(const lf_quantize_task *task, int64_t number) {

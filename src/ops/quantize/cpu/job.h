@@ -33,8 +33,10 @@ typedef struct lf_tile {
 
 /* Places in a member's memory. */
 typedef struct lf_stages {
-    int64_t doubles, items, each, codes, turned, packed, random; /* of a batch */
-    int64_t peaks, scale_codes, scales;                          /* of a tile */
+    int64_t doubles, items, each, packed, random; /* of a batch */
+    int64_t codes, turned; /* of a batch, or of a tile if values are turned */
+    int64_t edges;
+    int64_t peaks, scale_codes, scales; /* of a tile */
 } lf_stages;
 
 typedef struct lf_quantize_task {
@@ -74,11 +76,23 @@ lf_tile lf_tile_at(const lf_quantize_task *task, int64_t number);
 /* moves.c. A fetch gives the operand's own memory if a kernel can use it, and else a stage. */
 lf_batch lf_fetch_items(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
                         int64_t ahead);
-const uint8_t *lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
-                              int64_t ahead);
+void lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
+                    int64_t ahead);
 void lf_put_items(const lf_quantize_task *task, char *memory, const lf_rectangle *batch);
 void lf_put_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch);
 void lf_move_scales(const lf_quantize_task *task, char *memory, const lf_tile *tile, bool out);
+
+/* Bytes that a member shares with another are listed, and written many at a time: an atomic
+ * operation waits for all the stores before it. This writes those listed. */
+enum { LF_MOST_EDGES = 256 };
+typedef struct lf_edges {
+    int32_t count;
+    struct {
+        char *byte;
+        uint8_t mask, bits;
+    } list[LF_MOST_EDGES];
+} lf_edges;
+void lf_put_edges(lf_edges *edges);
 
 /* tiles.c. The first only raises the task's peaks. */
 lf_team_work lf_find_peaks, lf_convert_tiles;

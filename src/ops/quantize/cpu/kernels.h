@@ -15,6 +15,13 @@ typedef struct lf_batch {
     int64_t ahead; /* from an item to one that will be needed soon, in bytes */
 } lf_batch;
 
+/* Item i of a batch has scale i >> shift. The shift is 0, or else LF_LEAST_SHIFT or more. */
+enum { LF_LEAST_SHIFT = 4 };
+typedef struct lf_item_scales {
+    const float *first;
+    int shift;
+} lf_item_scales;
+
 typedef struct lf_quantize_kernels {
     /* These raise peaks, which are in the items' own type: one for each block of each line, or one
      * for each column. */
@@ -32,15 +39,12 @@ typedef struct lf_quantize_kernels {
     void (*spread_across)(const lf_batch *batch, const float *scales, float *each);
 
     /* `encode` rounds to nearest; for other roundings, a cast finishes what `divide` gives. */
-    void (*encode)(const lf_batch *batch, const float *scales, lf_type values, uint8_t *codes);
-    void (*divide)(const lf_batch *batch, const float *scales, float largest, float *quotients);
-    void (*decode)(const lf_batch *batch, const float *scales, lf_type values,
+    void (*encode)(const lf_batch *batch, lf_item_scales scales, lf_type values, uint8_t *codes);
+    void (*divide)(const lf_batch *batch, lf_item_scales scales, float largest, float *quotients);
+    void (*decode)(const lf_batch *batch, lf_item_scales scales, lf_type values,
                    const uint8_t *codes);
 
     /* Between f64 and f32. */
     void (*narrow)(float *to, const double *from, int32_t count);
     void (*widen)(double *to, const float *from, int32_t count);
-
-    /* Turns lines of codes into columns. */
-    void (*turn)(uint8_t *to, const uint8_t *from, int32_t lines, int32_t width);
 } lf_quantize_kernels;

@@ -1,6 +1,7 @@
 /* Moves rectangles between the operands and a member's stages. */
 #include "ops/quantize/cpu/job.h"
 #include "ops/quantize/packing.h"
+#include "ops/quantize/tuning.h"
 
 /* Evenly spaced runs of an operand, which lie one after another in a stage. All counts items. */
 typedef struct runs {
@@ -19,6 +20,11 @@ static runs runs_of(const lf_quantize_task *task, const lf_rectangle *batch, int
     return self;
 }
 
+static bool is_streamed(const lf_quantize_task *task, const char *first, int64_t bytes) {
+    bool whole_lines = ((uintptr_t)first | (uintptr_t)bytes) % LF_CACHE_LINE == 0;
+    return task->streams && bytes >= (whole_lines ? LF_CACHE_LINE : LF_LEAST_STREAM_BYTES);
+}
+
 static void move_in(const lf_quantize_task *task, char *stage, const char *data, int64_t size,
                     runs from, int64_t ahead) {
     const char *first = data + from.offset * size;
@@ -35,7 +41,7 @@ static void move_out(const lf_quantize_task *task, char *data, const char *stage
                      runs to, bool streams) {
     char *first = data + to.offset * size;
     int64_t bytes = to.length * size;
-    streams &= bytes >= LF_LEAST_STREAM_BYTES;
+    streams &= is_streamed(task, first + (to.spacing * size & (LF_CACHE_LINE - 1)), bytes);
     if (to.step == 1)
         (streams ? task->mover->stream : task->mover->move)(
             first, stage, &(lf_pieces){to.count, bytes, to.spacing * size, bytes});
@@ -92,52 +98,75 @@ static void unpack_run(const lf_quantize_task *task, uint8_t *codes, runs from, 
         codes[i] = (uint8_t)lf_load_packed(values, bits, from.offset + i * from.step);
 }
 
-static void pack_run(const lf_quantize_task *task, char *stage, const uint8_t *codes, runs to) {
+void lf_put_edges(lf_edges *edges) {
+    for (int32_t i = 0; i < edges->count; i++)
+        lf_merge_byte(edges->list[i].byte, edges->list[i].mask, edges->list[i].bits);
+    edges->count = 0;
+}
+
+static void list_edge(lf_edges *edges, char *byte, uint8_t mask, uint8_t bits) {
+    if (edges->count == LF_MOST_EDGES)
+        lf_put_edges(edges);
+    edges->list[edges->count] = (typeof(edges->list[0])){byte, mask, bits};
+    edges->count += mask != 0;
+}
+
+static void pack_run(const lf_quantize_task *task, char *memory, const uint8_t *codes, runs to) {
+    lf_edges *edges = (lf_edges *)(memory + task->stages.edges);
+    char *stage = memory + task->stages.packed;
     uint32_t bits = lf_stored_bits(task->plan->value_type);
     char *values = task->plan->values;
     lf_range whole = whole_bytes(to, bits);
     int64_t count = whole.end - whole.first, bytes = count * bits / 8;
     char *first = values + ((to.offset + whole.first) * bits >> 3);
-    bool streams = task->streams && bytes >= LF_LEAST_STREAM_BYTES;
+    bool streams = is_streamed(task, first, bytes) && count <= LF_BATCH_ITEMS;
     task->packer->pack(streams ? stage : first, codes + whole.first, (int32_t)count, bits);
     if (streams)
         task->mover->stream(first, stage, &(lf_pieces){1, bytes});
     for (int64_t i = 0; (i = i == whole.first ? whole.end : i) < to.length; i++) {
         int64_t bit = (to.offset + i * to.step) * bits;
         uint32_t mask = ((1U << bits) - 1) << (bit & 7), code = (uint32_t)codes[i] << (bit & 7);
-        lf_merge_byte(values + (bit >> 3), (uint8_t)mask, (uint8_t)code);
-        lf_merge_byte(values + (bit >> 3) + 1, (uint8_t)(mask >> 8), (uint8_t)(code >> 8));
+        list_edge(edges, values + (bit >> 3), (uint8_t)mask, (uint8_t)code);
+        list_edge(edges, values + (bit >> 3) + 1, (uint8_t)(mask >> 8), (uint8_t)(code >> 8));
     }
 }
 
-const uint8_t *lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
-                              int64_t ahead) {
+/* From `lines` of `width` codes to `width` of `lines`. */
+static void turn(const lf_quantize_task *task, char *to, const char *from, int64_t lines,
+                 int64_t width) {
+    if (lines >= LF_SQUARE_BYTES && width >= LF_SQUARE_BYTES)
+        task->packer->turn(to, from, &(lf_turning){width, lines, 1, lines, width});
+    else if (lines >= width)
+        move_in(task, to, from, 1, (runs){0, width, 1, lines, width}, 0);
+    else
+        move_out(task, to, from, 1, (runs){0, lines, 1, width, lines}, false);
+}
+
+void lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
+                    int64_t ahead) {
     runs from = runs_of(task, batch, LF_VALUES, task->turned ? LF_DOWN_LINES : LF_ALONG_LINES);
-    uint8_t *codes = (uint8_t *)memory + task->stages.codes;
-    uint8_t *stage = task->turned ? (uint8_t *)memory + task->stages.turned : codes;
+    char *codes = memory + task->stages.codes;
+    char *stage = task->turned ? memory + task->stages.turned : codes;
     if (!lf_is_packed(task->plan->value_type))
-        move_in(task, (char *)stage, task->plan->values, 1, from, ahead);
+        move_in(task, stage, task->plan->values, 1, from, ahead);
     else
         for (int64_t i = 0; i < from.count; i++, from.offset += from.spacing)
-            unpack_run(task, stage + i * from.length, from, ahead);
+            unpack_run(task, (uint8_t *)stage + i * from.length, from, ahead);
     if (task->turned)
-        task->kernels->turn(codes, stage, batch->lengths[LF_ALONG_LINES],
-                            batch->lengths[LF_DOWN_LINES]);
-    return codes;
+        turn(task, codes, stage, batch->lengths[LF_ALONG_LINES], batch->lengths[LF_DOWN_LINES]);
 }
 
 void lf_put_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch) {
     runs to = runs_of(task, batch, LF_VALUES, task->turned ? LF_DOWN_LINES : LF_ALONG_LINES);
-    uint8_t *codes = (uint8_t *)memory + task->stages.codes;
-    uint8_t *stage = task->turned ? (uint8_t *)memory + task->stages.turned : codes;
+    char *codes = memory + task->stages.codes;
+    char *stage = task->turned ? memory + task->stages.turned : codes;
     if (task->turned)
-        task->kernels->turn(stage, codes, batch->lengths[LF_DOWN_LINES],
-                            batch->lengths[LF_ALONG_LINES]);
+        turn(task, stage, codes, batch->lengths[LF_DOWN_LINES], batch->lengths[LF_ALONG_LINES]);
     if (!lf_is_packed(task->plan->value_type))
-        move_out(task, task->plan->values, (char *)stage, 1, to, task->streams);
+        move_out(task, task->plan->values, stage, 1, to, task->streams);
     else
         for (int64_t i = 0; i < to.count; i++, to.offset += to.spacing)
-            pack_run(task, memory + task->stages.packed, stage + i * to.length, to);
+            pack_run(task, memory, (uint8_t *)stage + i * to.length, to);
 }
 
 static void move_tiled(const lf_quantize_task *task, char *codes, const lf_rectangle *scales,

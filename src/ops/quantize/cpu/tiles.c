@@ -55,6 +55,12 @@ static int32_t scale_count(const worker *self) {
     return lf_area(&scales);
 }
 
+/* Where blocks run along lines: the batch's first scale, in the tile. */
+static int32_t first_scale(const worker *self, const cursor *at) {
+    int32_t line = at->first[LF_DOWN_LINES];
+    return line ? line * lf_scales_of(self->task, self->tile.items).lengths[LF_ALONG_LINES] : 0;
+}
+
 static uint32_t *find_peaks(const worker *self, int64_t ahead) {
     const lf_quantize_task *task = self->task;
     uint32_t *peaks = (uint32_t *)(self->memory + task->stages.peaks);
@@ -62,7 +68,8 @@ static uint32_t *find_peaks(const worker *self, int64_t ahead) {
     for (cursor at = {}; next_batch(self, &at);) {
         lf_batch batch = lf_fetch_items(task, self->memory, &at.batch, ahead);
         if (task->along == LF_ALONG_LINES)
-            task->kernels->peaks_along(&batch, task->block, task->ignores_nan, peaks);
+            task->kernels->peaks_along(&batch, task->block, task->ignores_nan,
+                                       peaks + first_scale(self, &at));
         for (int32_t line = 0; task->along == LF_DOWN_LINES && line < batch.lines;) {
             band lines = band_at(self, &at, batch, line);
             task->kernels->peaks_across(&lines.batch, peaks + lines.scale);
@@ -105,25 +112,47 @@ static void prepare_scales(const worker *self) {
                                  (float *)(self->memory + task->stages.scales));
 }
 
-/* The scale of each item of a batch. */
-static const float *spread_scales(const worker *self, const cursor *at, lf_batch batch) {
+static lf_item_scales scales_along(const worker *self, const cursor *at, const lf_batch *batch) {
+    const lf_quantize_task *task = self->task;
+    const float *scales =
+        (const float *)(self->memory + task->stages.scales) + first_scale(self, at);
+    float *each = (float *)(self->memory + task->stages.each);
+    int shift = lf_log2_up(task->block);
+    bool even = batch->lines == 1 || batch->width % task->block == 0;
+    if (batch->lines == 1 && batch->width <= task->block)
+        return (lf_item_scales){scales, LF_MAXIMUM(shift, LF_LEAST_SHIFT)};
+    if (even && task->block == 1 << shift && shift >= LF_LEAST_SHIFT)
+        return (lf_item_scales){scales, shift};
+    task->kernels->spread_along(batch, task->block, scales, each);
+    return (lf_item_scales){each};
+}
+
+static lf_item_scales scales_of_items(const worker *self, const cursor *at, const lf_batch *batch) {
     const lf_quantize_task *task = self->task;
     const float *scales = (const float *)(self->memory + task->stages.scales);
     float *each = (float *)(self->memory + task->stages.each);
     if (task->along == LF_ALONG_LINES)
-        task->kernels->spread_along(&batch, task->block, scales, each);
-    for (int32_t line = 0; task->along == LF_DOWN_LINES && line < batch.lines;) {
-        band lines = band_at(self, at, batch, line);
-        if (batch.lines == 1)
-            return scales + lines.scale;
-        task->kernels->spread_across(&lines.batch, scales + lines.scale, each + line * batch.width);
+        return scales_along(self, at, batch);
+    for (int32_t line = 0; line < batch->lines;) {
+        band lines = band_at(self, at, *batch, line);
+        if (batch->lines == 1)
+            return (lf_item_scales){scales + lines.scale};
+        task->kernels->spread_across(&lines.batch, scales + lines.scale,
+                                     each + (ptrdiff_t)line * batch->width);
         line += lines.batch.lines;
     }
-    return each;
+    return (lf_item_scales){each};
 }
 
-static void round_by_cast(const worker *self, const lf_rectangle *place, const lf_batch *batch,
-                          const float *scales) {
+static uint8_t *codes_at(const worker *self, const cursor *at) {
+    int32_t place = at->first[LF_DOWN_LINES] * self->tile.items.lengths[LF_ALONG_LINES] +
+                    at->first[LF_ALONG_LINES];
+    return (uint8_t *)self->memory + self->task->stages.codes + (self->task->turned ? place : 0);
+}
+
+static void round_by_cast(const worker *self, const cursor *at, const lf_batch *batch,
+                          lf_item_scales scales) {
+    const lf_rectangle *place = &at->batch;
     const lf_quantize_task *task = self->task;
     const lf_quantize_plan *plan = task->plan;
     float *quotients = (float *)(self->memory + task->stages.doubles);
@@ -137,36 +166,41 @@ static void round_by_cast(const worker *self, const lf_rectangle *place, const l
                            task->sides[LF_ALONG_LINES].strides[LF_INDEX]);
     }
     lf_cast_job job = {lf_unpadded(plan->value_type), LF_F32, plan->rounding, true};
-    lf_cast_kernel(task->isa, job)(&job, self->memory + task->stages.codes,
-                                   (const void *[]){quotients, random}, lf_area(place));
+    lf_cast_kernel(task->isa, job)(&job, codes_at(self, at), (const void *[]){quotients, random},
+                                   lf_area(place));
 }
 
-static void quantize_batch(const worker *self, const cursor *at) {
+static void quantize_tile(const worker *self) {
     const lf_quantize_task *task = self->task;
-    lf_batch batch = lf_fetch_items(task, self->memory, &at->batch, self->ahead.of[LF_WIDE]);
-    const float *scales = spread_scales(self, at, batch);
-    if (task->plan->rounding == LF_NEAREST_EVEN)
-        task->kernels->encode(&batch, scales, task->plan->value_type,
-                              (uint8_t *)self->memory + task->stages.codes);
-    else
-        round_by_cast(self, &at->batch, &batch, scales);
-    lf_put_codes(task, self->memory, &at->batch);
-}
-
-static void dequantize_batch(const worker *self, const cursor *at) {
-    const lf_quantize_task *task = self->task;
-    const uint8_t *codes =
-        lf_fetch_codes(task, self->memory, &at->batch, self->ahead.of[LF_VALUES]);
-    lf_batch batch = {self->memory + task->stages.items, lf_staged_type(task->plan),
-                      at->batch.lengths[LF_DOWN_LINES], at->batch.lengths[LF_ALONG_LINES]};
-    task->kernels->decode(&batch, spread_scales(self, at, batch), task->plan->value_type, codes);
-    lf_put_items(task, self->memory, &at->batch);
-}
-
-static void convert_tile(const worker *self) {
     prepare_scales(self);
-    for (cursor at = {}; next_batch(self, &at);)
-        (self->task->plan->dequantizes ? dequantize_batch : quantize_batch)(self, &at);
+    for (cursor at = {}; next_batch(self, &at);) {
+        lf_batch batch = lf_fetch_items(task, self->memory, &at.batch, self->ahead.of[LF_WIDE]);
+        lf_item_scales scales = scales_of_items(self, &at, &batch);
+        if (task->plan->rounding == LF_NEAREST_EVEN)
+            task->kernels->encode(&batch, scales, task->plan->value_type, codes_at(self, &at));
+        else
+            round_by_cast(self, &at, &batch, scales);
+        if (!task->turned)
+            lf_put_codes(task, self->memory, &at.batch);
+    }
+    if (task->turned)
+        lf_put_codes(task, self->memory, &self->tile.items);
+}
+
+static void dequantize_tile(const worker *self) {
+    const lf_quantize_task *task = self->task;
+    prepare_scales(self);
+    if (task->turned)
+        lf_fetch_codes(task, self->memory, &self->tile.items, self->ahead.of[LF_VALUES]);
+    for (cursor at = {}; next_batch(self, &at);) {
+        lf_batch batch = {self->memory + task->stages.items, lf_staged_type(task->plan),
+                          at.batch.lengths[LF_DOWN_LINES], at.batch.lengths[LF_ALONG_LINES]};
+        if (!task->turned)
+            lf_fetch_codes(task, self->memory, &at.batch, self->ahead.of[LF_VALUES]);
+        task->kernels->decode(&batch, scales_of_items(self, &at, &batch), task->plan->value_type,
+                              codes_at(self, &at));
+        lf_put_items(task, self->memory, &at.batch);
+    }
 }
 
 static void take_tiles(const lf_quantize_task *task, lf_member *member, void work(const worker *)) {
@@ -187,6 +221,10 @@ static void take_tiles(const lf_quantize_task *task, lf_member *member, void wor
 
 void lf_find_peaks(const void *task, lf_member *member) { take_tiles(task, member, share_peaks); }
 
-void lf_convert_tiles(const void *task, lf_member *member) {
-    take_tiles(task, member, convert_tile);
+void lf_convert_tiles(const void *job, lf_member *member) {
+    const lf_quantize_task *task = job;
+    lf_edges *edges = (lf_edges *)(member->memory + task->stages.edges);
+    edges->count = 0;
+    take_tiles(task, member, task->plan->dequantizes ? dequantize_tile : quantize_tile);
+    lf_put_edges(edges);
 }

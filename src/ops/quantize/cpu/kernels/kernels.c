@@ -59,23 +59,45 @@ static void decode_scales(lf_type type, float tensor_scale, const void *codes, i
         decode_scales_as(LF_E4M3FN, tensor_scale, codes, in_steps(count), scales);
 }
 
+/* What a store leaves past its block or line, the next one replaces. */
+static void spread_along(const lf_batch *batch, int32_t block, const float *scales, float *each) {
+    int32_t width = batch->width;
+    const float *end = each + (ptrdiff_t)batch->lines * width;
+    for (int32_t rest = width; each < end;) {
+        int32_t length = LF_MINIMUM(rest, block), done = 0;
+        vector all = vector_splat(lf_f32_bits(*scales++));
+        do
+            vector_store(each + done, all);
+        while ((done += VECTOR_LANES) < length);
+        each += length;
+        rest = rest > length ? rest - length : width;
+    }
+}
+
+static void spread_across(const lf_batch *batch, const float *scales, float *each) {
+    for (int32_t line = batch->lines, width = batch->width; line > 0; line--, each += width)
+        for (int32_t column = 0; column < width; column += VECTOR_LANES)
+            vector_store(each + column, vector_load(scales + column));
+}
+
 typedef enum task { ENCODE, DIVIDE, DECODE } task;
 
 typedef struct operands {
     lf_batch batch;
-    const float *scales;
+    lf_item_scales scales;
     void *narrow; /* codes, or quotients */
     float largest;
 } operands;
 
-LF_INLINE void convert_item(task what, lf_type type, lf_type values, operands all, size_t i) {
+LF_INLINE void convert_item(task what, lf_type type, lf_type values, operands all, size_t i,
+                            float scale) {
     uint8_t *codes = all.narrow;
     if (what == DECODE) {
         lf_store_bits(all.batch.items + i * lf_item_size(type), lf_item_size(type),
-                      lf_dequantized(type, values, codes[i], all.scales[i]));
+                      lf_dequantized(type, values, codes[i], scale));
         return;
     }
-    float quotient = item_at(type, all.batch.items, i) / all.scales[i];
+    float quotient = item_at(type, all.batch.items, i) / scale;
     if (what == ENCODE)
         codes[i] = (uint8_t)lf_value_code(values, quotient, LF_NEAREST_EVEN, 0);
     else
@@ -83,16 +105,25 @@ LF_INLINE void convert_item(task what, lf_type type, lf_type values, operands al
 }
 
 /* Memory is kept busy meanwhile, with what a later batch will read. */
-LF_INLINE void convert_as(task what, lf_type type, lf_type values, operands all) {
-    size_t count = in_steps(all.batch.lines * all.batch.width), size = lf_item_size(type);
-    for (size_t first = 0; first < count; first += LF_STEP) {
-        LF_UNROLL
-        for (size_t at = 0; what != DECODE && at < LF_STEP * size; at += LF_CACHE_LINE)
-            prefetch(all.batch.items + first * size + at, all.batch.ahead);
+LF_INLINE void convert_by(task what, lf_type type, lf_type values, bool shared, operands all) {
+    enum { RUN = 1 << LF_LEAST_SHIFT };
+    size_t count = (size_t)all.batch.lines * (size_t)all.batch.width;
+    for (size_t first = 0; first < count; first += RUN) {
+        float scale = shared ? all.scales.first[first >> all.scales.shift] : 0;
+        if (what != DECODE)
+            prefetch(all.batch.items + first * lf_item_size(type), all.batch.ahead);
         INDEPENDENT
-        for (size_t i = 0; i < LF_STEP; i++)
-            convert_item(what, type, values, all, first + i);
+        for (size_t i = 0; i < RUN; i++)
+            convert_item(what, type, values, all, first + i,
+                         shared ? scale : all.scales.first[first + i]);
     }
+}
+
+LF_INLINE void convert_as(task what, lf_type type, lf_type values, operands all) {
+    if (all.scales.shift)
+        convert_by(what, type, values, true, all);
+    else
+        convert_by(what, type, values, false, all);
 }
 
 LF_INLINE void convert_to(task what, lf_type values, operands all) {
@@ -118,15 +149,15 @@ LF_INLINE void convert(task what, lf_type values, operands all) {
     }
 }
 
-static void encode(const lf_batch *batch, const float *scales, lf_type values, uint8_t *codes) {
+static void encode(const lf_batch *batch, lf_item_scales scales, lf_type values, uint8_t *codes) {
     convert(ENCODE, values, (operands){*batch, scales, codes});
 }
 
-static void divide(const lf_batch *batch, const float *scales, float largest, float *quotients) {
+static void divide(const lf_batch *batch, lf_item_scales scales, float largest, float *quotients) {
     convert_to(DIVIDE, LF_F32, (operands){*batch, scales, quotients, largest});
 }
 
-static void decode(const lf_batch *batch, const float *scales, lf_type values,
+static void decode(const lf_batch *batch, lf_item_scales scales, lf_type values,
                    const uint8_t *codes) {
     convert(DECODE, values, (operands){*batch, scales, (uint8_t *)codes});
 }
@@ -141,44 +172,6 @@ static void widen(double *restrict to, const float *restrict from, int32_t count
         to[i] = lf_f64_from_bits(lf_convert_f32(LF_F64, from[i], (lf_rule){}));
 }
 
-enum { SIDE = 16 };
-typedef uint8_t side __attribute__((vector_size(SIDE), aligned(1)));
-
-/* Four perfect shuffles turn a square. */
-LF_INLINE void turn_square(side *square) {
-    LF_UNROLL
-    for (int round = 0; round < 4; round++) {
-        side mixed[SIDE];
-        LF_UNROLL
-        for (int i = 0; i < SIDE / 2; i++) {
-            side a = square[i], b = square[i + SIDE / 2];
-            mixed[2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21,
-                                                   6, 22, 7, 23);
-            mixed[2 * i + 1] = __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28,
-                                                       13, 29, 14, 30, 15, 31);
-        }
-        LF_UNROLL
-        for (int i = 0; i < SIDE; i++)
-            square[i] = mixed[i];
-    }
-}
-
-/* The last lines go first, so what their stores leave past a column's end is replaced. */
-static void turn(uint8_t *to, const uint8_t *from, int32_t lines, int32_t width) {
-    for (int32_t line = (lines - 1) & -SIDE; line >= 0; line -= SIDE)
-        for (int32_t column = 0; column < width; column += SIDE) {
-            side square[SIDE];
-            LF_UNROLL
-            for (int32_t i = 0; i < SIDE; i++)
-                square[i] =
-                    *(const side *)(from + LF_MINIMUM(line + i, lines - 1) * width + column);
-            turn_square(square);
-            LF_UNROLL
-            for (int32_t i = 0; i < SIDE; i++)
-                *(side *)(to + LF_MINIMUM(column + i, width) * lines + line) = square[i];
-        }
-}
-
 const lf_quantize_kernels LF_KERNEL_NAME(lf_cpu) = {
     peaks_along, peaks_across, encode_scales, decode_scales, spread_along, spread_across,
-    encode,      divide,       decode,        narrow,        widen,        turn};
+    encode,      divide,       decode,        narrow,        widen};

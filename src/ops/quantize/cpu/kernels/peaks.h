@@ -1,4 +1,4 @@
-/* Peaks, and the spreading of scales over their items. */
+/* The peaks of blocks. */
 #pragma once
 
 #include "ops/common/cpu/kernels/vector.h"
@@ -8,35 +8,47 @@ LF_INLINE void prefetch(const char *item, int64_t ahead) {
     __builtin_prefetch((const void *)((uintptr_t)item + (uintptr_t)ahead), 0, 2);
 }
 
-/* What counts towards a peak: a magnitude, if its distance above infinity's, which wraps around, is
- * more than `floor`. */
+/* Items of 16 bits stay in lanes of that size for as long as they can. */
+typedef int16_t halves __attribute__((vector_size(LF_VECTOR_BYTES)));
+
+/* A magnitude counts if its excess over infinity's, which wraps around, is above `floor`. The
+ * comparison is an unsigned one, which the sign bit in both numbers makes of a signed one. */
 typedef struct counting {
-    vector infinity, floor;
+    vector bias, floor;
 } counting;
 
 LF_INLINE counting counting_for(lf_type type, bool ignores_nan) {
-    return (counting){vector_splat(lf_infinity_code(type)),
-                      vector_splat(ignores_nan ? LF_MAGNITUDE_BITS : 0)};
+    uint32_t sign = lf_format_of(type).sign, lanes = type == LF_F32 ? 1 : 0x10001;
+    return (counting){vector_splat((sign - lf_infinity_code(type)) * lanes),
+                      vector_splat((ignores_nan ? 2 * sign - 1 : sign) * lanes)};
 }
 
-LF_INLINE vector peaks_at(uint32_t size, const char *items, counting counts) {
-    typedef uint16_t halves __attribute__((vector_size(LF_VECTOR_BYTES / 2), aligned(2)));
-    vector magnitudes = size == 2 ? __builtin_convertvector(*(const halves *)items, vector) & 0x7FFF
-                                  : vector_load(items) & 0x7FFFFFFF;
-    return magnitudes & (vector)(magnitudes - counts.infinity > counts.floor);
+LF_INLINE vector peaks_in(uint32_t size, vector items, counting counts) {
+    typedef uint16_t unsigned_halves __attribute__((vector_size(LF_VECTOR_BYTES)));
+    vector magnitudes = items & (size == 2 ? 0x7FFF7FFFU : 0x7FFFFFFFU);
+    if (size == 4)
+        return magnitudes &
+               (vector)((vector_bits)(magnitudes + counts.bias) > (vector_bits)counts.floor);
+    return magnitudes & (vector)((halves)((unsigned_halves)magnitudes +
+                                          (unsigned_halves)counts.bias) > (halves)counts.floor);
 }
 
 /* Magnitudes have no sign, and every instruction set compares signed lanes. */
-LF_INLINE vector higher(vector a, vector b) {
-    return (vector)LF_MAXIMUM((vector_bits)a, (vector_bits)b);
+LF_INLINE vector higher(uint32_t size, vector a, vector b) {
+    return size == 2 ? (vector)LF_MAXIMUM((halves)a, (halves)b)
+                     : (vector)LF_MAXIMUM((vector_bits)a, (vector_bits)b);
+}
+
+LF_INLINE vector in_words(uint32_t size, vector found) {
+    return size == 2 ? higher(2, found >> 16, found & 0xFFFF) : found;
 }
 
 LF_INLINE void raise_peaks(uint32_t *peaks, vector found) {
-    vector_store(peaks, higher(vector_load(peaks), found));
+    vector_store(peaks, higher(4, vector_load(peaks), found));
 }
 
 /* Lane i of the result is the greatest of vector i. */
-LF_INLINE vector highest_of_each(vector *each) {
+LF_INLINE vector highest_of_each(uint32_t size, vector *each) {
     LF_UNROLL
     for (int level = 1; level <= VECTOR_LEVELS; level++) {
         int distance = VECTOR_LANES >> level;
@@ -44,91 +56,105 @@ LF_INLINE vector highest_of_each(vector *each) {
         for (int i = 0; i < VECTOR_LANES / 2; i++)
             if (i < distance) {
                 vector_pair pair = vector_transpose(each[i], each[i + distance], distance);
-                each[i] = higher(pair.low, pair.high);
+                each[i] = higher(size, pair.low, pair.high);
             }
     }
-    return each[0];
+    return in_words(size, each[0]);
 }
 
-LF_INLINE vector block_peaks(uint32_t size, const char *items, int32_t length, counting counts,
-                             int64_t ahead) {
+/* The first `bytes` of a vector. */
+LF_INLINE vector first_bytes(size_t bytes) {
+    static const uint64_t masks[2 * LF_WIDEST_VECTOR / 8] = {[0 ... LF_WIDEST_VECTOR / 8 - 1] =
+                                                                 ~0ULL};
+    return vector_load((const char *)masks + LF_WIDEST_VECTOR - bytes);
+}
+
+LF_INLINE vector block_peaks(uint32_t size, const char *items, size_t bytes, counting counts,
+                             const int64_t *ahead) {
     vector found = {};
-    for (; length >= 2 * VECTOR_LANES;
-         length -= 2 * VECTOR_LANES, items += 2 * VECTOR_LANES * size) {
-        prefetch(items, ahead);
-        found = higher(found, higher(peaks_at(size, items, counts),
-                                     peaks_at(size, items + VECTOR_LANES * size, counts)));
+    for (; bytes > LF_VECTOR_BYTES; bytes -= LF_VECTOR_BYTES, items += LF_VECTOR_BYTES) {
+        if (ahead)
+            prefetch(items, *ahead);
+        found = higher(size, found, peaks_in(size, vector_load(items), counts));
     }
-    if (length >= VECTOR_LANES) {
-        found = higher(found, peaks_at(size, items, counts));
-        length -= VECTOR_LANES, items += VECTOR_LANES * size;
-    }
-    return length ? higher(found, peaks_at(size, items, counts) & (vector)mask_first(length))
-                  : found;
+    return higher(size, found, peaks_in(size, vector_load(items) & first_bytes(bytes), counts));
 }
 
-/* Blocks of a constant length, which fill their lines. */
-LF_INLINE void even_peaks(uint32_t size, int32_t block, const lf_batch *batch, counting counts,
-                          uint32_t *peaks) {
-    const char *items = batch->items;
-    for (int32_t left = batch->lines * batch->width / block; left > 0; left -= VECTOR_LANES) {
-        vector each[VECTOR_LANES];
-        LF_UNROLL
-        for (int i = 0; i < VECTOR_LANES; i++, items += block * (int32_t)size)
-            each[i] = block_peaks(size, items, block, counts, 0);
-        raise_peaks(peaks, highest_of_each(each));
-        peaks += VECTOR_LANES;
-    }
+/* As many blocks of one length as a vector has lanes. Gives the items after them. */
+LF_INLINE const char *even_peaks(uint32_t size, size_t bytes, const char *items, counting counts,
+                                 uint32_t *peaks) {
+    vector each[VECTOR_LANES];
+    LF_UNROLL
+    for (int i = 0; i < VECTOR_LANES; i++, items += bytes)
+        each[i] = block_peaks(size, items, bytes, counts, nullptr);
+    raise_peaks(peaks, highest_of_each(size, each));
+    return items;
 }
 
-LF_INLINE void peaks_along_as(uint32_t size, const lf_batch *batch, int32_t block, counting counts,
+/* Lengths are in bytes here. Lines of whole blocks pass as one. */
+LF_INLINE void peaks_along_as(uint32_t size, const lf_batch *batch, size_t block, counting counts,
                               uint32_t *peaks) {
-    int32_t width = batch->width, items = batch->lines * width;
-    bool even = width % block == 0 && items % (block * VECTOR_LANES) == 0;
-    if (even && block == 16)
-        return even_peaks(size, 16, batch, counts, peaks);
-    if (even && block == 32)
-        return even_peaks(size, 32, batch, counts, peaks);
-    const char *next = batch->items, *end = next + (size_t)items * size;
+    size_t width = (size_t)batch->width * size, all = width * (size_t)batch->lines;
+    const char *next = batch->items, *end = next + all;
     int64_t ahead = batch->ahead;
-    for (int32_t rest = width; next < end; peaks += VECTOR_LANES) {
+    width = width % block ? width : all;
+    size_t even = block <= LF_VECTOR_BYTES || block == 32 * size ? block * VECTOR_LANES : SIZE_MAX;
+    for (size_t rest = width; next < end; rest = rest ? rest : width) {
+        if (rest >= even) {
+            if (block <= LF_VECTOR_BYTES)
+                next = even_peaks(size, block, next, counts, peaks);
+            else
+                next = even_peaks(size, 32 * size, next, counts, peaks);
+            rest -= even, peaks += VECTOR_LANES;
+            continue;
+        }
         vector each[VECTOR_LANES];
         int count = 0;
-        for (; count < VECTOR_LANES && next < end; count++) {
-            int32_t length = LF_MINIMUM(rest, block);
-            each[count] = block_peaks(size, next, length, counts, ahead);
-            next += (size_t)length * size;
+        for (; count < VECTOR_LANES && next < end && rest < even; count++) {
+            size_t length = LF_MINIMUM(rest, block);
+            each[count] = block_peaks(size, next, length, counts, &ahead);
+            next += length;
             rest = rest > length ? rest - length : width;
         }
         if (count == 1) {
-            *peaks = lf_greater(*peaks, __builtin_reduce_max(each[0]));
-            return;
+            *peaks = lf_greater(*peaks, __builtin_reduce_max(in_words(size, each[0])));
+        } else {
+            for (int i = count; i < VECTOR_LANES; i++)
+                each[i] = (vector){};
+            raise_peaks(peaks, highest_of_each(size, each));
         }
-        for (; count < VECTOR_LANES; count++)
-            each[count] = (vector){};
-        raise_peaks(peaks, highest_of_each(each));
+        peaks += count;
     }
 }
 
 static void peaks_along(const lf_batch *batch, int32_t block, bool ignores_nan, uint32_t *peaks) {
     counting counts = counting_for(batch->type, ignores_nan);
     if (batch->type == LF_F32)
-        peaks_along_as(4, batch, block, counts, peaks);
+        peaks_along_as(4, batch, 4 * (size_t)block, counts, peaks);
     else
-        peaks_along_as(2, batch, block, counts, peaks);
+        peaks_along_as(2, batch, 2 * (size_t)block, counts, peaks);
 }
 
 LF_INLINE void peaks_across_as(uint32_t size, const lf_batch *given, uint32_t *peaks) {
+    typedef uint16_t half_vector __attribute__((vector_size(LF_VECTOR_BYTES / 2)));
     lf_batch batch = *given;
     counting counts = counting_for(batch.type, false);
-    for (int32_t column = 0; column < batch.width; column += VECTOR_LANES) {
-        const char *items = batch.items + (size_t)column * size;
-        vector found = {};
-        for (int32_t line = 0; line < batch.lines; line++, items += (size_t)batch.width * size) {
+    size_t width = (size_t)batch.width * size;
+    for (size_t at = 0; at < width; at += LF_VECTOR_BYTES, peaks += LF_VECTOR_BYTES / size) {
+        union {
+            vector whole;
+            half_vector halves[2];
+        } found = {};
+        const char *items = batch.items + at;
+        for (int32_t line = 0; line < batch.lines; line++, items += width) {
             prefetch(items, batch.ahead);
-            found = higher(found, peaks_at(size, items, counts));
+            found.whole = higher(size, found.whole, peaks_in(size, vector_load(items), counts));
         }
-        raise_peaks(peaks + column, found & (vector)mask_first(batch.width - column));
+        found.whole &= first_bytes(LF_MINIMUM(width - at, LF_VECTOR_BYTES));
+        raise_peaks(peaks,
+                    size == 4 ? found.whole : __builtin_convertvector(found.halves[0], vector));
+        if (size == 2)
+            raise_peaks(peaks + VECTOR_LANES, __builtin_convertvector(found.halves[1], vector));
     }
 }
 
@@ -137,39 +163,4 @@ static void peaks_across(const lf_batch *batch, uint32_t *peaks) {
         peaks_across_as(4, batch, peaks);
     else
         peaks_across_as(2, batch, peaks);
-}
-
-/* What a store leaves past its block or line, the next one replaces. */
-LF_INLINE void fill(float *each, int32_t count, const float *scale) {
-    vector all = vector_splat(lf_f32_bits(*scale));
-    int32_t done = 0;
-    do
-        vector_store(each + done, all);
-    while ((done += VECTOR_LANES) < count);
-}
-
-static void spread_along(const lf_batch *batch, int32_t block, const float *scales, float *each) {
-    int32_t width = batch->width;
-    const float *end = each + batch->lines * width;
-    if (width % block == 0 && block <= 16) {
-        for (; each < end; each += block)
-            fill(each, 16, scales++);
-    } else if (width % block == 0 && block <= 32) {
-        for (; each < end; each += block, scales++)
-            fill(each, 16, scales), fill(each + 16, 16, scales);
-    } else {
-        for (int32_t rest = width; each < end;) {
-            int32_t length = LF_MINIMUM(rest, block);
-            fill(each, length, scales++);
-            each += length;
-            rest = rest > length ? rest - length : width;
-        }
-    }
-}
-
-static void spread_across(const lf_batch *batch, const float *scales, float *each) {
-    for (int32_t line = batch->lines, width = batch->width; line > 0; line--, each += width)
-#pragma clang loop vectorize(disable)
-        for (int32_t column = 0; column < width; column += VECTOR_LANES)
-            vector_store(each + column, vector_load(scales + column));
 }
