@@ -5,6 +5,7 @@
 enum {
     /* CPU. */
     LF_BATCH_ITEMS = 4096, /* whose stages stay in the first-level cache */
+    LF_SHORT_LINE = 48,    /* items; shorter ragged lines are converted as one */
     LF_LONG_LINE = 256,    /* items; worth a batch of its own */
     LF_EVEN_BLOCKS = 16,   /* rows are cut at multiples of this many */
     LF_TURNED_LINES = 256, /* of a tile whose values run down its lines */

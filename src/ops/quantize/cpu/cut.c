@@ -78,7 +78,7 @@ static int64_t lay_out(lf_quantize_task *task) {
     stages->peaks = lf_reserve(&used, scales * 4);
     stages->scale_codes = lf_reserve(&used, scales * 4);
     stages->scales = lf_reserve(&used, scales * 4);
-    stages->edges = lf_reserve(&used, sizeof(lf_edges));
+    stages->writer = lf_reserve(&used, sizeof(lf_writer));
     stages->codes = lf_reserve(&used, codes);
     stages->turned = lf_reserve(&used, task->turned ? codes : 0);
     return used;

@@ -14,6 +14,7 @@
 #include "ops/common/cpu/team.h"
 #include "ops/map/cpu/kernels.h"
 #include "ops/quantize/cpu/kernels.h"
+#include "ops/quantize/cpu/writer.h"
 #include "ops/quantize/plan.h"
 
 enum { LF_DOWN_LINES, LF_ALONG_LINES, LF_SIDES };
@@ -35,7 +36,7 @@ typedef struct lf_tile {
 typedef struct lf_stages {
     int64_t doubles, items, each, packed, random; /* of a batch */
     int64_t codes, turned; /* of a batch, or of a tile if values are turned */
-    int64_t edges;
+    int64_t writer;
     int64_t peaks, scale_codes, scales; /* of a tile */
 } lf_stages;
 
@@ -68,31 +69,24 @@ LF_INLINE int32_t lf_area(const lf_rectangle *self) {
     return self->lengths[LF_DOWN_LINES] * self->lengths[LF_ALONG_LINES];
 }
 
+LF_INLINE lf_writer *lf_writer_in(const lf_quantize_task *task, char *memory) {
+    return (lf_writer *)(memory + task->stages.writer);
+}
+
 /* cut.c. Gives the bytes of a member's memory. A cut that `rereads` keeps blocks whole. */
 int64_t lf_task_cut(lf_quantize_task *task, bool rereads);
 int64_t lf_longest_block(const lf_quantize_plan *plan);
 lf_tile lf_tile_at(const lf_quantize_task *task, int64_t number);
 
-/* moves.c. A fetch gives the operand's own memory if a kernel can use it, and else a stage. */
+/* moves.c. A fetch gives the operand's own memory if a kernel can use it, and else a stage. It
+ * has then prefetched `ahead` items itself. */
 lf_batch lf_fetch_items(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
                         int64_t ahead);
-void lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
-                    int64_t ahead);
+const uint8_t *lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
+                              int64_t *ahead);
 void lf_put_items(const lf_quantize_task *task, char *memory, const lf_rectangle *batch);
 void lf_put_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch);
 void lf_move_scales(const lf_quantize_task *task, char *memory, const lf_tile *tile, bool out);
-
-/* Bytes that a member shares with another are listed, and written many at a time: an atomic
- * operation waits for all the stores before it. This writes those listed. */
-enum { LF_MOST_EDGES = 256 };
-typedef struct lf_edges {
-    int32_t count;
-    struct {
-        char *byte;
-        uint8_t mask, bits;
-    } list[LF_MOST_EDGES];
-} lf_edges;
-void lf_put_edges(lf_edges *edges);
 
 /* tiles.c. The first only raises the task's peaks. */
 lf_team_work lf_find_peaks, lf_convert_tiles;

@@ -12,14 +12,15 @@ typedef struct lf_batch {
     char *items;
     lf_type type;
     int32_t lines, width;
-    int64_t ahead; /* from an item to one that will be needed soon, in bytes */
+    int64_t ahead; /* from an item or code that is read to one needed soon, in bytes */
 } lf_batch;
 
-/* Item i of a batch has scale i >> shift. The shift is 0, or else LF_LEAST_SHIFT or more. */
+/* Item i of a batch has scale i >> shift; or, if each line has `in_line` scales, item i of a line
+ * has that one of them. The shift is 0, or else LF_LEAST_SHIFT or more. */
 enum { LF_LEAST_SHIFT = 4 };
 typedef struct lf_item_scales {
     const float *first;
-    int shift;
+    int32_t shift, in_line;
 } lf_item_scales;
 
 typedef struct lf_quantize_kernels {
@@ -38,7 +39,8 @@ typedef struct lf_quantize_kernels {
     void (*spread_along)(const lf_batch *batch, int32_t block, const float *scales, float *each);
     void (*spread_across)(const lf_batch *batch, const float *scales, float *each);
 
-    /* `encode` rounds to nearest; for other roundings, a cast finishes what `divide` gives. */
+    /* `encode` rounds to nearest; for other roundings, a cast finishes what `divide` gives. These
+     * go past the end of no line that has a multiple of 2^LF_LEAST_SHIFT items. */
     void (*encode)(const lf_batch *batch, lf_item_scales scales, lf_type values, uint8_t *codes);
     void (*divide)(const lf_batch *batch, lf_item_scales scales, float largest, float *quotients);
     void (*decode)(const lf_batch *batch, lf_item_scales scales, lf_type values,

@@ -1,6 +1,6 @@
 /* Moves rectangles between the operands and a member's stages. */
+#include "ops/map/bits.h"
 #include "ops/quantize/cpu/job.h"
-#include "ops/quantize/packing.h"
 #include "ops/quantize/tuning.h"
 
 /* Evenly spaced runs of an operand, which lie one after another in a stage. All counts items. */
@@ -20,8 +20,8 @@ static runs runs_of(const lf_quantize_task *task, const lf_rectangle *batch, int
     return self;
 }
 
-static bool is_streamed(const lf_quantize_task *task, const char *first, int64_t bytes) {
-    bool whole_lines = ((uintptr_t)first | (uintptr_t)bytes) % LF_CACHE_LINE == 0;
+static bool is_streamed(const lf_quantize_task *task, uintptr_t alignment, int64_t bytes) {
+    bool whole_lines = (alignment | (uintptr_t)bytes) % LF_CACHE_LINE == 0;
     return task->streams && bytes >= (whole_lines ? LF_CACHE_LINE : LF_LEAST_STREAM_BYTES);
 }
 
@@ -37,17 +37,20 @@ static void move_in(const lf_quantize_task *task, char *stage, const char *data,
                           &(lf_pieces){from.length, size, size, from.step * size, ahead});
 }
 
+/* Without a writer, nothing is streamed. */
 static void move_out(const lf_quantize_task *task, char *data, const char *stage, int64_t size,
-                     runs to, bool streams) {
+                     runs to, lf_writer *writer) {
     char *first = data + to.offset * size;
-    int64_t bytes = to.length * size;
-    streams &= is_streamed(task, first + (to.spacing * size & (LF_CACHE_LINE - 1)), bytes);
-    if (to.step == 1)
-        (streams ? task->mover->stream : task->mover->move)(
-            first, stage, &(lf_pieces){to.count, bytes, to.spacing * size, bytes});
-    for (int64_t i = 0; to.step != 1 && i < to.count; i++)
-        task->mover->move(first + i * to.spacing * size, stage + i * bytes,
-                          &(lf_pieces){to.length, size, to.step * size, size});
+    int64_t bytes = to.length * size, spacing = to.spacing * size;
+    bool streams = writer && is_streamed(task, (uintptr_t)first | (uintptr_t)spacing, bytes);
+    if (to.step == 1 && !streams)
+        return task->mover->move(first, stage, &(lf_pieces){to.count, bytes, spacing, bytes});
+    for (int64_t i = 0; i < to.count; i++)
+        if (to.step == 1)
+            lf_writer_stream(writer, first + i * spacing, stage + i * bytes, bytes);
+        else
+            task->mover->move(first + i * spacing, stage + i * bytes,
+                              &(lf_pieces){to.length, size, to.step * size, size});
 }
 
 lf_batch lf_fetch_items(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
@@ -77,7 +80,7 @@ void lf_put_items(const lf_quantize_task *task, char *memory, const lf_rectangle
         task->kernels->widen((double *)stage, (float *)(memory + task->stages.items),
                              lf_area(batch));
     move_out(task, task->plan->wide, stage, size, runs_of(task, batch, LF_WIDE, LF_ALONG_LINES),
-             task->streams);
+             lf_writer_in(task, memory));
 }
 
 /* Of a run of packed values, those that fill whole bytes. */
@@ -98,62 +101,62 @@ static void unpack_run(const lf_quantize_task *task, uint8_t *codes, runs from, 
         codes[i] = (uint8_t)lf_load_packed(values, bits, from.offset + i * from.step);
 }
 
-void lf_put_edges(lf_edges *edges) {
-    for (int32_t i = 0; i < edges->count; i++)
-        lf_merge_byte(edges->list[i].byte, edges->list[i].mask, edges->list[i].bits);
-    edges->count = 0;
-}
-
-static void list_edge(lf_edges *edges, char *byte, uint8_t mask, uint8_t bits) {
-    if (edges->count == LF_MOST_EDGES)
-        lf_put_edges(edges);
-    edges->list[edges->count] = (typeof(edges->list[0])){byte, mask, bits};
-    edges->count += mask != 0;
-}
-
 static void pack_run(const lf_quantize_task *task, char *memory, const uint8_t *codes, runs to) {
-    lf_edges *edges = (lf_edges *)(memory + task->stages.edges);
+    lf_writer *writer = lf_writer_in(task, memory);
     char *stage = memory + task->stages.packed;
     uint32_t bits = lf_stored_bits(task->plan->value_type);
     char *values = task->plan->values;
     lf_range whole = whole_bytes(to, bits);
     int64_t count = whole.end - whole.first, bytes = count * bits / 8;
     char *first = values + ((to.offset + whole.first) * bits >> 3);
-    bool streams = is_streamed(task, first, bytes) && count <= LF_BATCH_ITEMS;
+    bool streams = is_streamed(task, (uintptr_t)first, bytes) && count <= LF_BATCH_ITEMS;
     task->packer->pack(streams ? stage : first, codes + whole.first, (int32_t)count, bits);
     if (streams)
-        task->mover->stream(first, stage, &(lf_pieces){1, bytes});
+        lf_writer_stream(writer, first, stage, bytes);
     for (int64_t i = 0; (i = i == whole.first ? whole.end : i) < to.length; i++) {
         int64_t bit = (to.offset + i * to.step) * bits;
         uint32_t mask = ((1U << bits) - 1) << (bit & 7), code = (uint32_t)codes[i] << (bit & 7);
-        list_edge(edges, values + (bit >> 3), (uint8_t)mask, (uint8_t)code);
-        list_edge(edges, values + (bit >> 3) + 1, (uint8_t)(mask >> 8), (uint8_t)(code >> 8));
+        char *byte = values + (bit >> 3);
+        lf_writer_merge(writer, (lf_edge){byte, (uint8_t)mask, (uint8_t)code});
+        lf_writer_merge(writer, (lf_edge){byte + 1, (uint8_t)(mask >> 8), (uint8_t)(code >> 8)});
     }
 }
 
 /* From `lines` of `width` codes to `width` of `lines`. */
 static void turn(const lf_quantize_task *task, char *to, const char *from, int64_t lines,
                  int64_t width) {
-    if (lines >= LF_SQUARE_BYTES && width >= LF_SQUARE_BYTES)
-        task->packer->turn(to, from, &(lf_turning){width, lines, 1, lines, width});
-    else if (lines >= width)
-        move_in(task, to, from, 1, (runs){0, width, 1, lines, width}, 0);
-    else
-        move_out(task, to, from, 1, (runs){0, lines, 1, width, lines}, false);
+    if (lines >= width && width < LF_SQUARE_BYTES)
+        return move_in(task, to, from, 1, (runs){0, width, 1, lines, width}, 0);
+    if (lines < LF_SQUARE_BYTES)
+        return move_out(task, to, from, 1, (runs){0, lines, 1, width, lines}, nullptr);
+    /* Squares of whole cache lines, of which the last overlap those before them. */
+    lf_turning square = {LF_MINIMUM(width, LF_CACHE_LINE), LF_MINIMUM(lines, LF_CACHE_LINE), 1,
+                         lines, width};
+    for (int64_t i = 0; i < width; i += square.rows)
+        for (int64_t j = 0; j < lines; j += square.columns) {
+            int64_t column = LF_MINIMUM(i, width - square.rows),
+                    line = LF_MINIMUM(j, lines - square.columns);
+            task->packer->turn(to + column * lines + line, from + line * width + column, &square);
+        }
 }
 
-void lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
-                    int64_t ahead) {
+const uint8_t *lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
+                              int64_t *ahead) {
     runs from = runs_of(task, batch, LF_VALUES, task->turned ? LF_DOWN_LINES : LF_ALONG_LINES);
     char *codes = memory + task->stages.codes;
     char *stage = task->turned ? memory + task->stages.turned : codes;
-    if (!lf_is_packed(task->plan->value_type))
-        move_in(task, stage, task->plan->values, 1, from, ahead);
-    else
-        for (int64_t i = 0; i < from.count; i++, from.offset += from.spacing)
-            unpack_run(task, (uint8_t *)stage + i * from.length, from, ahead);
+    bool packed = lf_is_packed(task->plan->value_type);
+    bool exact = batch->lengths[LF_ALONG_LINES] % (1 << LF_LEAST_SHIFT) == 0;
+    if (!packed && !task->turned && from.count == 1 && from.step == 1 && exact)
+        return (const uint8_t *)task->plan->values + from.offset;
+    if (!packed)
+        move_in(task, stage, task->plan->values, 1, from, *ahead);
+    for (int64_t i = 0; packed && i < from.count; i++, from.offset += from.spacing)
+        unpack_run(task, (uint8_t *)stage + i * from.length, from, *ahead);
     if (task->turned)
         turn(task, codes, stage, batch->lengths[LF_ALONG_LINES], batch->lengths[LF_DOWN_LINES]);
+    *ahead = 0;
+    return (const uint8_t *)codes;
 }
 
 void lf_put_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch) {
@@ -163,7 +166,7 @@ void lf_put_codes(const lf_quantize_task *task, char *memory, const lf_rectangle
     if (task->turned)
         turn(task, stage, codes, batch->lengths[LF_DOWN_LINES], batch->lengths[LF_ALONG_LINES]);
     if (!lf_is_packed(task->plan->value_type))
-        move_out(task, task->plan->values, stage, 1, to, task->streams);
+        move_out(task, task->plan->values, stage, 1, to, lf_writer_in(task, memory));
     else
         for (int64_t i = 0; i < to.count; i++, to.offset += to.spacing)
             pack_run(task, memory, (uint8_t *)stage + i * to.length, to);
@@ -201,7 +204,7 @@ void lf_move_scales(const lf_quantize_task *task, char *memory, const lf_tile *t
     scales.at.of[LF_SCALES] = lf_scale_offset(plan, scales.at.of[LF_SCALES], tile->block);
     runs all = runs_of(task, &scales, LF_SCALES, LF_ALONG_LINES);
     if (out)
-        move_out(task, plan->scales, codes, size, all, false);
+        move_out(task, plan->scales, codes, size, all, nullptr);
     else
         move_in(task, codes, plan->scales, size, all,
                 task->prefetches * all.length * all.step * size);

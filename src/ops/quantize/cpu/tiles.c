@@ -1,6 +1,7 @@
 /* What a thread does with its tiles. See job.h. */
 #include "ops/cast/cpu/kernels.h"
 #include "ops/quantize/cpu/job.h"
+#include "ops/quantize/tuning.h"
 
 #include <string.h>
 
@@ -117,12 +118,12 @@ static lf_item_scales scales_along(const worker *self, const cursor *at, const l
     const float *scales =
         (const float *)(self->memory + task->stages.scales) + first_scale(self, at);
     float *each = (float *)(self->memory + task->stages.each);
-    int shift = lf_log2_up(task->block);
-    bool even = batch->lines == 1 || batch->width % task->block == 0;
-    if (batch->lines == 1 && batch->width <= task->block)
-        return (lf_item_scales){scales, LF_MAXIMUM(shift, LF_LEAST_SHIFT)};
-    if (even && task->block == 1 << shift && shift >= LF_LEAST_SHIFT)
+    int32_t block = task->block, shift = LF_MAXIMUM(lf_log2_up(block), LF_LEAST_SHIFT);
+    int32_t in_line = (batch->width + block - 1) / block;
+    if (batch->width == in_line << shift && block == 1 << shift)
         return (lf_item_scales){scales, shift};
+    if ((in_line == 1 || block == 1 << shift) && batch->width >= LF_SHORT_LINE)
+        return (lf_item_scales){scales, shift, in_line};
     task->kernels->spread_along(batch, task->block, scales, each);
     return (lf_item_scales){each};
 }
@@ -191,14 +192,17 @@ static void dequantize_tile(const worker *self) {
     const lf_quantize_task *task = self->task;
     prepare_scales(self);
     if (task->turned)
-        lf_fetch_codes(task, self->memory, &self->tile.items, self->ahead.of[LF_VALUES]);
+        lf_fetch_codes(task, self->memory, &self->tile.items,
+                       &(int64_t){self->ahead.of[LF_VALUES]});
     for (cursor at = {}; next_batch(self, &at);) {
         lf_batch batch = {self->memory + task->stages.items, lf_staged_type(task->plan),
                           at.batch.lengths[LF_DOWN_LINES], at.batch.lengths[LF_ALONG_LINES]};
-        if (!task->turned)
-            lf_fetch_codes(task, self->memory, &at.batch, self->ahead.of[LF_VALUES]);
+        batch.ahead = task->turned ? 0 : self->ahead.of[LF_VALUES];
+        const uint8_t *codes = task->turned
+                                   ? codes_at(self, &at)
+                                   : lf_fetch_codes(task, self->memory, &at.batch, &batch.ahead);
         task->kernels->decode(&batch, scales_of_items(self, &at, &batch), task->plan->value_type,
-                              codes_at(self, &at));
+                              codes);
         lf_put_items(task, self->memory, &at.batch);
     }
 }
@@ -223,8 +227,8 @@ void lf_find_peaks(const void *task, lf_member *member) { take_tiles(task, membe
 
 void lf_convert_tiles(const void *job, lf_member *member) {
     const lf_quantize_task *task = job;
-    lf_edges *edges = (lf_edges *)(member->memory + task->stages.edges);
-    edges->count = 0;
+    lf_writer *writer = lf_writer_in(task, member->memory);
+    lf_writer_start(writer, task->packer);
     take_tiles(task, member, task->plan->dequantizes ? dequantize_tile : quantize_tile);
-    lf_put_edges(edges);
+    lf_writer_finish(writer);
 }

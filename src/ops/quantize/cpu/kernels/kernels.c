@@ -63,6 +63,9 @@ static void decode_scales(lf_type type, float tensor_scale, const void *codes, i
 static void spread_along(const lf_batch *batch, int32_t block, const float *scales, float *each) {
     int32_t width = batch->width;
     const float *end = each + (ptrdiff_t)batch->lines * width;
+    if (block <= VECTOR_LANES && width % block == 0)
+        for (; each < end; each += block)
+            vector_store(each, vector_splat(lf_f32_bits(*scales++)));
     for (int32_t rest = width; each < end;) {
         int32_t length = LF_MINIMUM(rest, block), done = 0;
         vector all = vector_splat(lf_f32_bits(*scales++));
@@ -108,15 +111,20 @@ LF_INLINE void convert_item(task what, lf_type type, lf_type values, operands al
 LF_INLINE void convert_by(task what, lf_type type, lf_type values, bool shared, operands all) {
     enum { RUN = 1 << LF_LEAST_SHIFT };
     size_t count = (size_t)all.batch.lines * (size_t)all.batch.width;
-    for (size_t first = 0; first < count; first += RUN) {
-        float scale = shared ? all.scales.first[first >> all.scales.shift] : 0;
-        if (what != DECODE)
-            prefetch(all.batch.items + first * lf_item_size(type), all.batch.ahead);
-        INDEPENDENT
-        for (size_t i = 0; i < RUN; i++)
-            convert_item(what, type, values, all, first + i,
-                         shared ? scale : all.scales.first[first + i]);
-    }
+    size_t width = shared && all.scales.in_line ? (size_t)all.batch.width : count;
+    const float *scales = all.scales.first;
+    for (size_t line = 0; line < count; line += width, scales += all.scales.in_line)
+        for (size_t column = 0; column < width; column += RUN) {
+            size_t first = line + column;
+            float scale = shared ? scales[column >> all.scales.shift] : 0;
+            prefetch(what == DECODE ? (char *)all.narrow + first
+                                    : all.batch.items + first * lf_item_size(type),
+                     all.batch.ahead);
+            INDEPENDENT
+            for (size_t i = 0; i < RUN; i++)
+                convert_item(what, type, values, all, first + i,
+                             shared ? scale : scales[column + i]);
+        }
 }
 
 LF_INLINE void convert_as(task what, lf_type type, lf_type values, operands all) {
