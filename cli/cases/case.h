@@ -24,8 +24,9 @@ typedef struct layout {
     lf_type type;
     int32_t rank;
     int64_t shape[LF_MAX_RANK], strides[LF_MAX_RANK];
-    int64_t start;    /* the item at index 0 */
-    int64_t capacity; /* of the allocation, in items; 0 for a tensor that the case lacks */
+    int64_t start;     /* the item at index 0 */
+    int64_t capacity;  /* of the allocation, in items; 0 for a tensor that the case lacks */
+    bool unrestricted; /* the call takes it as an output of any strides, even if it is packed */
     bool present, null_strides, uses_byte_offset;
 } layout;
 

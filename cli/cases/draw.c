@@ -96,3 +96,16 @@ void draw_contents(generator *random, contents_wanted wanted, test_case *self) {
             fill_operand(random, wanted.reads_outputs ? DATA_SPECIAL : DATA_ANY_BITS, 16, self, i);
     }
 }
+
+void plant_peak(generator *random, test_case *self) {
+    const layout *input = &self->layouts[INPUT];
+    if (self->imagined || item_count(input) == 0)
+        return;
+    int64_t at = input->start;
+    for (int32_t axis = 0; axis < input->rank; axis++) {
+        int64_t last = input->shape[axis] - 1;
+        const int64_t places[] = {0, last, last, random_between(random, 0, last)};
+        at += PICK(random, places) * input->strides[axis];
+    }
+    set_item(input->type, self->contents[INPUT], at, item_from(input->type, -1000));
+}

@@ -31,6 +31,9 @@ typedef struct contents_wanted {
 /* Lays out and fills each operand that has a type, and no layout yet. */
 void draw_contents(generator *random, contents_wanted wanted, test_case *self);
 
+/* Gives the input one item above all ordinary ones, most often at an end of each axis. */
+void plant_peak(generator *random, test_case *self);
+
 /* shapes.c */
 
 /* Fills in a rank and shape of at most `items` items. A rank below 0 leaves it to chance. */

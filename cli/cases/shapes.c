@@ -45,12 +45,12 @@ static int64_t round_up(int64_t value, int64_t unit) { return howmany(value, uni
 static int64_t group_of(lf_type type) { return !is_packed(type) ? 1 : width_of(type) == 4 ? 2 : 4; }
 
 /* It makes the same draws for every tensor of a rank, so that equal generators give like layouts.
- * Unless a packed output has no gaps, its innermost axis has none, and its runs start on bytes. */
+ * A packed output that is restricted has no gaps, or none in runs that start on whole bytes. */
 void draw_strides(generator *random, bool output, neatness neat, layout *self) {
     bool dense = neat < ALIKE || one_in(random, 2);
     bool permuted = !dense && one_in(random, 2), sliced = !dense && one_in(random, 2);
     bool flipped = !dense && one_in(random, 3), repeated = !dense && one_in(random, 4) && !output;
-    bool in_runs = output && is_packed(self->type) && (sliced || flipped);
+    bool in_runs = output && is_packed(self->type) && !self->unrestricted && (sliced || flipped);
     int32_t order[LF_MAX_RANK];
     random_order(random, self->rank, order);
     int64_t step = 1, items = 1, last = 0, group = group_of(self->type);

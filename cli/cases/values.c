@@ -87,8 +87,13 @@ static int draw_exponent(generator *random) {
     return (int)random_between(random, range[0], range[1]);
 }
 
-/* A tie of some narrower type is a number of one more digit than that has. Under 2^`exponent`. */
-static uint64_t draw_edge(generator *random, int exponent, lf_type type) {
+typedef struct edge_run {
+    int exponent;  /* the items are under 2 to this power */
+    bool has_nans; /* beside zeros and infinities. One would hide all that shares its scale */
+} edge_run;
+
+/* A tie of some narrower type is a number of one more digit than that has. */
+static uint64_t draw_edge(generator *random, edge_run run, lf_type type) {
     static const int lengths[] = {1, 2, 3, 3, 4, 4, 5, 5, 8, 9, 12, 25, 54};
     uint64_t bits = random_bits(random), nudge = bits % 5 == 0 ? 1 : bits % 5 == 1 ? ~0ULL : 0;
     int digits = PICK(random, lengths);
@@ -96,19 +101,20 @@ static uint64_t draw_edge(generator *random, int exponent, lf_type type) {
     fraction &= ~0ULL << (64 - digits);
     if (is_float(type)) {
         double value =
-            ldexp((double)(fraction >> 11), exponent - 53 - __builtin_ctzll(bits >> 8 | 64));
-        return item_from(type, bits >> 63 ? -value : value) + nudge;
+            ldexp((double)(fraction >> 11), run.exponent - 53 - __builtin_ctzll(bits >> 8 | 64));
+        uint64_t exact = item_from(type, bits >> 63 ? -value : value);
+        return !run.has_nans && isnan(item_to_double(type, exact + nudge)) ? exact : exact + nudge;
     }
     uint64_t whole = (fraction >> (64 - width_of(type)) >> (bits >> 8) % width_of(type)) + nudge;
     return bits >> 63 ? 0 - whole : whole;
 }
 
-static uint64_t draw_item(generator *random, data_style style, bool rare, int exponent,
+static uint64_t draw_item(generator *random, data_style style, bool rare, edge_run run,
                           lf_type type) {
     if (is_float(type) && is_storage_format(type))
         return draw_narrow_float(random, style, rare, type);
     if (style == DATA_EDGES)
-        return draw_edge(random, exponent, type);
+        return draw_edge(random, run, type);
     return is_float(type) ? draw_float(random, style, rare, type)
                           : draw_integer(random, style, rare, type);
 }
@@ -118,12 +124,12 @@ void fill_items(generator *random, data_style style, int64_t rarity, lf_type typ
     /* Repeating a prime number of items is quick, and in step with no tile or row. */
     enum { PERIOD = 1000003 };
     generator local = *random;
-    int exponent = 0;
+    edge_run run = {.has_nans = style == DATA_EDGES && one_in(&local, 2)};
     for (int64_t i = 0; i < MIN(count, PERIOD); i++) {
         bool rare = one_in(&local, rarity);
         if (style == DATA_EDGES && (rare || i == 0))
-            exponent = draw_exponent(&local);
-        set_item(type, items, i, draw_item(&local, style, rare, exponent, type));
+            run.exponent = draw_exponent(&local);
+        set_item(type, items, i, draw_item(&local, style, rare, run, type));
     }
     size_t period = bytes_of(type, PERIOD), bytes = bytes_of(type, (size_t)count);
     for (size_t done = period; done < bytes; done += period)

@@ -101,6 +101,7 @@ static void draw_quantize(generator *random, test_case *self) {
     draw_common(random, self, call);
     self->names[OUTPUT] = "values";
     shape_like_input(self, OUTPUT, call->values);
+    self->layouts[OUTPUT].unrestricted = one_in(random, 2);
     options->scale_rule =
         call->scales == LF_E8M0 && one_in(random, 2) ? LF_SCALE_UP : LF_SCALE_FLOOR;
     options->given_scales = one_in(random, 5);
@@ -112,6 +113,8 @@ static void draw_quantize(generator *random, test_case *self) {
     draw_scales(random, neat, options->given_tensor_scale, self, TENSOR_SCALE);
     data_style telling = one_in(random, 2) ? DATA_ORDINARY : DATA_EDGES;
     draw_contents(random, (contents_wanted){telling, neat}, self);
+    if (self->style == DATA_ORDINARY && one_in(random, 2))
+        plant_peak(random, self);
 }
 
 static void draw_dequantize(generator *random, test_case *self) {
