@@ -37,11 +37,12 @@ LF_INLINE void store_item(void *items, uint32_t width, size_t index, uint64_t co
 
 /* Items 2 * pair and 2 * pair + 1, by one store where they fit a word. */
 LF_INLINE void store_pair(void *items, uint32_t width, size_t pair, uint64_t low, uint64_t high) {
-    if (width == 8) {
-        store_item(items, 8, 2 * pair, low);
-        store_item(items, 8, 2 * pair + 1, high);
+    if (width > 2) {
+        store_item(items, width, 2 * pair, low);
+        store_item(items, width, 2 * pair + 1, high);
     } else {
-        store_item(items, 2 * width, pair, (low & low_bits(8 * width)) | high << 8 * width);
+        uint32_t both = (uint32_t)(low & low_bits(8 * width)) | (uint32_t)high << 8 * width;
+        store_item(items, 2 * width, pair, both);
     }
 }
 

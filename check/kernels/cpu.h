@@ -5,6 +5,7 @@
 #include "kernels/sweep.h"
 
 typedef struct cpu_kernels {
+    /* A swapped batch must follow its unswapped one. */
     void (*make)(const sweeping *job);
     /* The right results of a binary function. */
     void (*expect)(const lf_check_task *task, const uint16_t *a, const uint16_t *b, void *results,
@@ -27,7 +28,7 @@ void FOR_ISA(call_halves)(const lf_check_batch *batch);
 #endif
 
 /* Before a loop whose arrays do not overlap. */
-#define VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety) interleave_count(1)")
+#define VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety) interleave_count(2)")
 
 /* These call `each` with the names of the binary functions. */
 #define EACH_BINARY_ARITHMETIC(each)                                                               \

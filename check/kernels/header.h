@@ -8,9 +8,11 @@
 
 LF_INLINE uint32_t width_of_type(lf_type type) { return width_of(lf_code_bits(type)); }
 
-LF_INLINE lf_rule rule_at(const lf_check_batch *batch, lf_rounding rounding, uint64_t item) {
+LF_INLINE lf_rule rule_at(const lf_check_batch *batch, lf_rounding rounding, size_t item) {
+    uint32_t first = (uint32_t)batch->first_index, low = first + (uint32_t)item;
+    uint32_t high = (uint32_t)(batch->first_index >> 32) + (low < first);
     return lf_make_rule(rounding, batch->task.saturate,
-                        lf_random(batch->seed, batch->first_index + item));
+                        lf_random_at(lf_random_key(batch->seed), low, high));
 }
 
 LF_INLINE void convert_item(const lf_check_batch *batch, lf_type from, lf_type to,

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A CPU's batch stays in its cache, and a GPU's takes longer than its launches. */
-enum { CPU_ITEMS = 1 << 13, GPU_ITEMS = 1 << 20, GPU_SWEEP_ITEMS = 1 << 24 };
+enum { CPU_ITEMS = 1 << 14, GPU_ITEMS = 1 << 20, GPU_SWEEP_ITEMS = 1 << 24 };
 enum { GPU_BLOCKS = 4096, EMULATOR_BLOCKS = 2 };
 
 extern lf_module check_kernels;

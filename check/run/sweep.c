@@ -16,7 +16,7 @@ static lf_status confirm_stairs(const trial *self, const stairs *table, uint32_t
                                 uint32_t negative, uint32_t random) {
     const lf_check_task *task = &self->subjects->task;
     uint32_t code = magnitude | negative << 31;
-    uint64_t result = climb(table->flights[flight_of(magnitude)][negative], magnitude,
+    uint64_t result = climb(table->flights[flight_of(magnitude)][negative], width_of(self->to.bits), magnitude,
                             task->rounding == LF_STOCHASTIC, random);
     if (result == cast_result(task, &self->to, &self->from, code,
                               locate_code(&self->to, &self->from, code), random))
@@ -52,8 +52,8 @@ lf_status run_sweep(const trial *self, uint32_t part) {
                     .width = width_of(self->to.bits)};
     uint32_t first_pair = part * PART_PAIRS;
     TRY((job.task.function ? prepare_binary : prepare_cast)(self, first_pair));
-    for (job.swapped = 0; job.swapped <= has_pairs(self); job.swapped++)
-        for (uint32_t done = 0; done < PART_PAIRS; done += job.pairs) {
+    for (uint32_t done = 0; done < PART_PAIRS; done += job.pairs)
+        for (job.swapped = 0; job.swapped <= has_pairs(self); job.swapped++) {
             job.first_pair = first_pair + done;
             uint64_t position = job.swapped * SWEEP_ITEMS + 2 * job.first_pair;
             TRY(make_sweep_batch(self->station, job));
