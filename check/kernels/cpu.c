@@ -56,7 +56,7 @@ typedef struct operands {
 } operands;
 
 LF_INLINE void expect_all(operands all, lf_function function) {
-    VECTOR_LOOP
+#pragma clang loop vectorize(assume_safety) interleave_count(2)
     for (size_t i = 0; i < all.count; i++)
         store_item(all.results, 2, i, binary_result(all.half, function, all.a[i], all.b[i]));
 }

@@ -28,7 +28,7 @@ void FOR_ISA(call_halves)(const lf_check_batch *batch);
 #endif
 
 /* Before a loop whose arrays do not overlap. */
-#define VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety) interleave_count(2)")
+#define VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety) interleave_count(1)")
 
 /* These call `each` with the names of the binary functions. */
 #define EACH_BINARY_ARITHMETIC(each)                                                               \

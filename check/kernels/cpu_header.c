@@ -11,15 +11,14 @@ LF_INLINE void cast_all(lf_check_batch batch, lf_type to, lf_rounding rounding, 
                    : convert_item(&batch, LF_F32, to, rounding, i);
 }
 
-/* The three directed roundings share a loop. */
 LF_INLINE void cast_to(const lf_check_batch *batch, lf_type to, int lanes) {
-    lf_rounding rounding = batch->task.rounding;
-    if (rounding == LF_NEAREST_EVEN)
-        cast_all(*batch, to, LF_NEAREST_EVEN, lanes);
-    else if (rounding == LF_STOCHASTIC)
-        cast_all(*batch, to, LF_STOCHASTIC, lanes);
-    else
-        cast_all(*batch, to, rounding, lanes);
+    switch (batch->task.rounding) {
+    case LF_NEAREST_EVEN: cast_all(*batch, to, LF_NEAREST_EVEN, lanes); break;
+    case LF_TOWARD_ZERO: cast_all(*batch, to, LF_TOWARD_ZERO, lanes); break;
+    case LF_UP: cast_all(*batch, to, LF_UP, lanes); break;
+    case LF_DOWN: cast_all(*batch, to, LF_DOWN, lanes); break;
+    case LF_STOCHASTIC: cast_all(*batch, to, LF_STOCHASTIC, lanes); break;
+    }
 }
 
 #define CAST(name)                                                                                 \
