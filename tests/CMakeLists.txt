@@ -24,6 +24,7 @@ foreach(name cases cast errors formats gpu large math memory names quantize quan
   lanefold_add_test(${name} ${name}.c)
 endforeach()
 
+add_subdirectory(check)
 add_subdirectory(kit)
 add_subdirectory(user)
 

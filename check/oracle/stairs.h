@@ -38,7 +38,8 @@ LF_INLINE uint32_t flight_of(uint32_t magnitude) {
 }
 
 /* `width` is that of the result, of which 4 bytes or fewer need no 64-bit arithmetic. */
-LF_INLINE uint64_t climb(flight self, uint32_t width, uint32_t magnitude, bool stochastic, uint32_t random) {
+LF_INLINE uint64_t climb(flight self, uint32_t width, uint32_t magnitude, bool stochastic,
+                         uint32_t random) {
     uint32_t offset = magnitude - self.origin;
     uint32_t steps = offset >> self.shift, into = offset & ((1U << self.shift) - 1);
     if (stochastic)
@@ -46,7 +47,8 @@ LF_INLINE uint64_t climb(flight self, uint32_t width, uint32_t magnitude, bool s
     else
         steps += into >= (steps & 1 ? self.boundaries[1] : self.boundaries[0]);
     if (width < 8)
-        return steps < self.steps ? (uint32_t)self.first + steps * (uint32_t)self.rise : (uint32_t)self.last;
+        return steps < self.steps ? (uint32_t)self.first + steps * (uint32_t)self.rise
+                                  : (uint32_t)self.last;
     return steps < self.steps ? self.first + steps * self.rise : self.last;
 }
 

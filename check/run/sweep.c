@@ -16,8 +16,8 @@ static lf_status confirm_stairs(const trial *self, const stairs *table, uint32_t
                                 uint32_t negative, uint32_t random) {
     const lf_check_task *task = &self->subjects->task;
     uint32_t code = magnitude | negative << 31;
-    uint64_t result = climb(table->flights[flight_of(magnitude)][negative], width_of(self->to.bits), magnitude,
-                            task->rounding == LF_STOCHASTIC, random);
+    uint64_t result = climb(table->flights[flight_of(magnitude)][negative], width_of(self->to.bits),
+                            magnitude, task->rounding == LF_STOCHASTIC, random);
     if (result == cast_result(task, &self->to, &self->from, code,
                               locate_code(&self->to, &self->from, code), random))
         return LF_OK;

@@ -29,4 +29,14 @@ if(CUDAToolkit_FOUND)
   lanefold_add_test(cuda_api cuda_api.c)
   target_include_directories(test_cuda_api SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_definitions(test_cuda_api PRIVATE CUDA_STUB="${CUDA_cuda_driver_LIBRARY}")
+
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8) # the first with fp6, fp4 and e8m0
+    list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE cuda_headers)
+    add_custom_command(OUTPUT cuda_formats DEPENDS cuda_formats.cpp lanefold DEPFILE cuda_formats.d
+      COMMAND g++ -std=c++17 -O1 -Wall -Wextra -I${PROJECT_SOURCE_DIR}/include ${cuda_headers} -MD
+        ${here}/cuda_formats.cpp ${library} -Wl,-rpath,${PROJECT_BINARY_DIR}
+        -o ${CMAKE_CURRENT_BINARY_DIR}/cuda_formats VERBATIM)
+    add_custom_target(test_cuda_formats ALL DEPENDS cuda_formats)
+    add_test(NAME cuda_formats COMMAND ${CMAKE_CURRENT_BINARY_DIR}/cuda_formats)
+  endif()
 endif()
