@@ -11,6 +11,11 @@
 /* A batch has a multiple of so many items. */
 enum { BATCH_STEP = 64 };
 
+/* For the host alone. */
+LF_INLINE int32_t operands_of(const lf_check_task *task) {
+    return task->function ? lf_function_describe(task->function)->inputs : 1;
+}
+
 /* `count` is 1 to 64. */
 LF_INLINE uint64_t low_bits(uint32_t count) { return ~0ULL >> (64 - count); }
 

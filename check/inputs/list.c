@@ -59,6 +59,8 @@ uint64_t draw_below(input_list *list, uint64_t count) {
 /* Each round starts a pair later, so that a code meets other places of a vector. */
 static void repeat(input_list *list) {
     size_t distinct = list->count;
+    if (distinct == 0 || !list->codes[0])
+        return;
     while (!list->out_of_memory && (list->count < LEAST_ITEMS || list->count % BATCH_STEP)) {
         size_t from = (list->count + list->count / distinct * 2) % distinct;
         add_inputs(list, list->codes[0][from], list->operands > 1 ? list->codes[1][from] : 0,
@@ -68,8 +70,7 @@ static void repeat(input_list *list) {
 
 lf_status list_inputs(const lf_check_task *task, const lf_check_options *options,
                       input_list *list) {
-    *list = (input_list){format_of(task->from),
-                         task->function ? lf_function_describe(task->function)->inputs : 1,
+    *list = (input_list){format_of(task->from), operands_of(task),
                          .random = options->seed * 0x9E3779B97F4A7C16ULL + 0x9E3779B97F4A7C15ULL};
     format to = format_of(task->to);
     if (list->operands > 1)

@@ -26,6 +26,8 @@ LF_INLINE void encode_pair(const lf_check_batch *batch, lf_type to, lf_rounding 
                            size_t pair) {
     const float *values = (const float *)batch->inputs[0] + 2 * pair;
     uint32_t bits = lf_code_bits(to);
+    if (to == LF_F32 || bits > 16) /* no subject has such a task */
+        return;
     uint32_t codes = lf_encode_pair(to, values[0], values[1], rule_at(batch, rounding, 2 * pair),
                                     rule_at(batch, rounding, 2 * pair + 1).random);
     store_pair(batch->output, width_of(bits), pair, codes & low_bits(bits), codes >> bits);

@@ -44,11 +44,11 @@ static lf_status prepare(const trial *subjects, listed *self) {
     TRY(list_inputs(task, subjects->options, &self->list));
     self->count = self->list.count << has_pairs(subjects);
     for (int32_t i = 0; i < self->list.operands; i++) {
-        if (!(self->inputs[i] = malloc(self->count * width_of(subjects->from.bits))))
+        if (!(self->inputs[i] = calloc(self->count, width_of(subjects->from.bits))))
             return NO_MEMORY();
         lay_out(self, self->list.codes[i], self->inputs[i]);
     }
-    if (!(self->expected = malloc(self->count * width_of(subjects->to.bits))))
+    if (!(self->expected = calloc(self->count, width_of(subjects->to.bits))))
         return NO_MEMORY();
     if (task->function)
         return LF_OK;

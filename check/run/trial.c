@@ -6,10 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-int32_t operands_of(const lf_check_task *task) {
-    return task->function ? lf_function_describe(task->function)->inputs : 1;
-}
-
 bool has_pairs(const trial *self) {
     for (size_t i = 0; i < self->count; i++)
         if (self->subjects[i].lanes == 2)
@@ -22,7 +18,8 @@ trial same_task(const trial *self, size_t first) {
     part.subjects += first;
     part.reports += first;
     for (part.count = 1; first + part.count < self->count; part.count++)
-        if (memcmp(&part.subjects[part.count].task, &part.subjects->task, sizeof(lf_check_task)))
+        if (memcmp(&part.subjects[part.count].task, &part.subjects->task, sizeof(lf_check_task)) !=
+            0)
             break;
     return part;
 }

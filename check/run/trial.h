@@ -24,8 +24,6 @@ typedef struct stretch {
     bool swapped; /* this is the second round, for those subjects alone */
 } stretch;
 
-int32_t operands_of(const lf_check_task *task);
-
 bool has_pairs(const trial *self);
 
 /* The subjects from `first` on that have its task. */

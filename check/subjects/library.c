@@ -118,7 +118,7 @@ lf_status lf_check_list_library(lf_check_subject **subjects, size_t *count) {
     listing counted = {}, made = {};
     add_all(&counted);
     TRY(choose_cpu_kernels(&made.cpu));
-    if (!(made.subjects = malloc(counted.count * sizeof *made.subjects)))
+    if (!(made.subjects = calloc(MAX(counted.count, 1), sizeof *made.subjects)))
         return NO_MEMORY();
     add_all(&made);
     *subjects = made.subjects;

@@ -13,7 +13,7 @@
 /* What is to be computed. docs/formats.md and docs/math.md define the right results. */
 typedef struct lf_check_task {
     lf_type from, to;     /* for a function: f16 or bf16, and then the same or bool */
-    lf_function function; /* 0 for a cast */
+    lf_function function; /* LF_FUNCTION_NONE for a cast */
     lf_rounding rounding; /* these two are for casts */
     int32_t saturate;
 } lf_check_task;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 typedef enum lf_function {
+    LF_FUNCTION_NONE = 0, /* in the checker's tasks only */
     LF_FUNCTION_ADD = 1,
     LF_FUNCTION_SUB = 2,
     LF_FUNCTION_MUL = 3,

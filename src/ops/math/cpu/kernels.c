@@ -78,7 +78,10 @@ LF_INLINE void apply_as(lf_function function, operands at) {
     operands at = {to, {a, b, c}, groups};
 #define CASE(name)                                                                                 \
     case LF_FUNCTION_##name: apply_as(LF_FUNCTION_##name, at); break;
-    switch (function) { LF_EACH_FUNCTION(CASE) }
+    switch (function) {
+        LF_EACH_FUNCTION(CASE)
+    case LF_FUNCTION_NONE: break;
+    }
 #undef CASE
 }
 

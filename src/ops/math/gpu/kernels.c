@@ -37,7 +37,10 @@ LF_KERNEL(math, LF_BLOCK, lf_math_plan) {
     map_block block = map_begin(&arguments.map);
 #define CASE(name)                                                                                 \
     case LF_FUNCTION_##name: apply(LF_FUNCTION_##name, &arguments, block); break;
-    switch (arguments.job.function) { LF_EACH_FUNCTION(CASE) }
+    switch (arguments.job.function) {
+        LF_EACH_FUNCTION(CASE)
+    case LF_FUNCTION_NONE: break;
+    }
 #undef CASE
     map_end(&arguments.map, block);
 }
