@@ -1,6 +1,6 @@
 #include "oracle/format.h"
 
-const lf_type all_types[] = {
+const lf_type every_type[] = {
     LF_F64,         LF_F32,      LF_F16,         LF_BF16, LF_E4M3FN,       LF_E5M2,
     LF_E4M3FNUZ,    LF_E5M2FNUZ, LF_E8M0,        LF_E2M3, LF_E2M3_PADDED,  LF_E3M2,
     LF_E3M2_PADDED, LF_E2M1,     LF_E2M1_PADDED, LF_I64,  LF_U64,          LF_I32,

@@ -36,7 +36,7 @@ typedef struct number {
 } number;
 
 /* Every type, and then 0. */
-extern const lf_type all_types[];
+extern const lf_type every_type[];
 
 format format_of(lf_type type);
 

@@ -103,8 +103,8 @@ static void add_function(listing *self, lf_function function, lf_type type) {
 }
 
 static void add_all(listing *self) {
-    for (const lf_type *from = all_types; *from; from++)
-        for (const lf_type *to = all_types; *to; to++)
+    for (const lf_type *from = every_type; *from; from++)
+        for (const lf_type *to = every_type; *to; to++)
             add_casts(self, *from, *to);
     for (lf_function function = 1; lf_function_describe(function); function++) {
         add_function(self, function, LF_F16);

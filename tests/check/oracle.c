@@ -151,7 +151,7 @@ static double value_at(const format *type, uint64_t rank) {
 
 static void lists_visit_every_boundary(void **) {
     for (int wide = 0; wide < 2; wide++)
-        for (const lf_type *type = all_types; *type; type++) {
+        for (const lf_type *type = every_type; *type; type++) {
             format to = format_of(*type);
             if (to.bits > 16)
                 continue;
@@ -167,7 +167,7 @@ static void lists_visit_every_boundary(void **) {
 }
 
 static void lists_of_narrow_types_hold_every_code(void **) {
-    for (const lf_type *type = all_types; *type; type++) {
+    for (const lf_type *type = every_type; *type; type++) {
         uint32_t bits = format_of(*type).stored_bits;
         if (bits > 16)
             continue;

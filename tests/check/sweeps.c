@@ -29,7 +29,7 @@ static void compare_stairs(lf_type type, const input_list *list) {
 }
 
 static void tables_agree_with_mpfr(void **) {
-    for (const lf_type *type = all_types; *type; type++) {
+    for (const lf_type *type = every_type; *type; type++) {
         input_list list;
         assert_int_equal(list_inputs(&(lf_check_task){LF_F32, *type}, &(lf_check_options){}, &list),
                          LF_OK);
