@@ -40,6 +40,7 @@ typedef struct lf_quantize_job {
     int64_t unit_blocks, unit_items;
     int64_t total;  /* units in all, for the kernels that give each to a team of threads */
     uint32_t teams; /* in a block of threads: a power of two */
+    uint32_t bits;  /* that a value takes */
     lf_coder coder;
 } lf_quantize_job;
 
@@ -50,7 +51,8 @@ typedef struct lf_runs_arguments {
     lf_divisor line;  /* the same, or past any tile if rows follow each other in memory too */
     lf_divisor block, row_blocks;
     uint32_t table; /* where the scales lie in shared memory */
-    bool regular;   /* a tile is one line of whole groups, and of equal blocks of them */
+    bool plain;   /* a tile is one line, whose whole groups are aligned and need no random words */
+    bool regular; /* a tile is one line of whole groups, and of equal blocks of them */
     bool backwards; /* starts where the kernel before it ended, and left items in the cache */
 } lf_runs_arguments;
 

@@ -86,37 +86,50 @@ LF_DEVICE codes native_codes(lf_type type, const float *quotients) {
     return result;
 }
 
-/* Returns false if a quotient is NaN, or too small to trust. */
-LF_DEVICE bool encode_quickly(const lf_quantize_job *job, const float *items,
-                              const float *quotients, indices at, codes *result) {
-    lf_rounding rounding = job->plan.rounding;
-    lf_type type = job->plan.value_type;
+LF_DEVICE bool are_numbers(const float *quotients) {
     float sum = quotients[0];
     LF_UNROLL
     for (int i = 1; i < LF_GROUP; i++)
         sum += quotients[i];
-    bool trusted = sum == sum;
-    if (LF_NATIVE_FP8 && rounding == LF_NEAREST_EVEN && (type == LF_E4M3FN || type == LF_E5M2)) {
-        *result =
-            type == LF_E5M2 ? native_codes(LF_E5M2, quotients) : native_codes(LF_E4M3FN, quotients);
-        return trusted;
-    }
+    return sum == sum;
+}
+
+LF_DEVICE codes signed_codes(const lf_coder *coder, uint32_t low, uint32_t high,
+                             const float *quotients) {
+    return (codes){{with_signs(coder, low, quotients), with_signs(coder, high, quotients + 4)}};
+}
+
+LF_DEVICE codes encode_nearest(const lf_quantize_job *job, const float *quotients) {
+    lf_type type = job->plan.value_type;
+    if (LF_NATIVE_FP8 && type == LF_E4M3FN)
+        return native_codes(LF_E4M3FN, quotients);
+    if (LF_NATIVE_FP8 && type == LF_E5M2)
+        return native_codes(LF_E5M2, quotients);
+    return signed_codes(&job->coder, nearest_magnitudes(job, quotients),
+                        nearest_magnitudes(job, quotients + 4), quotients);
+}
+
+LF_DEVICE codes encode_by(lf_rounding rounding, const lf_quantize_job *job, const float *quotients,
+                          indices at) {
+    return signed_codes(&job->coder, magnitudes_by(rounding, job, quotients, at, 0),
+                        magnitudes_by(rounding, job, quotients, at, 4), quotients);
+}
+
+/* Returns false if a quotient is NaN, or too small to trust. */
+LF_DEVICE bool encode_quickly(const lf_quantize_job *job, const float *items,
+                              const float *quotients, indices at, codes *result) {
+    lf_rounding rounding = job->plan.rounding;
+    bool trusted = are_numbers(quotients);
     if (rounding == LF_NEAREST_EVEN) {
-        *result =
-            (codes){{nearest_magnitudes(job, quotients), nearest_magnitudes(job, quotients + 4)}};
+        *result = encode_nearest(job, quotients);
     } else if (rounding == LF_STOCHASTIC) {
-        *result = (codes){{magnitudes_by(LF_STOCHASTIC, job, quotients, at, 0),
-                           magnitudes_by(LF_STOCHASTIC, job, quotients, at, 4)}};
+        *result = encode_by(LF_STOCHASTIC, job, quotients, at);
     } else {
-        *result = (codes){{magnitudes_by(rounding, job, quotients, at, 0),
-                           magnitudes_by(rounding, job, quotients, at, 4)}};
+        *result = encode_by(rounding, job, quotients, at);
         LF_UNROLL
         for (int i = 0; i < LF_GROUP; i++)
             trusted &= items[i] == 0 || lf_f32_magnitude(quotients[i]) > 0x1p-60F;
     }
-    LF_UNROLL
-    for (int i = 0; i < 2; i++)
-        result->words[i] = with_signs(&job->coder, result->words[i], quotients + 4 * i);
     return trusted;
 }
 
@@ -148,4 +161,10 @@ LF_DEVICE void divide_all(const lf_quantize_plan *plan, const float *items, lf_s
     LF_UNROLL
     for (int i = 0; i < LF_GROUP; i++)
         quotients[i] = quotient(items[i], scale);
+}
+
+LF_DEVICE void multiply_all(float *items, float scale) {
+    LF_UNROLL
+    for (int i = 0; i < LF_GROUP; i++)
+        items[i] *= scale;
 }

@@ -48,6 +48,7 @@ void lf_quantize_job_start(const lf_quantize_plan *plan, lf_quantize_job *job) {
         job->lengths[i] = lf_count_of(rows->axes[i].length);
     job->bands = lf_count_of(job->sheet.length);
     job->teams = LF_BLOCK;
+    job->bits = lf_stored_bits(plan->value_type);
     job->coder = coder_for(plan->value_type);
     lf_quantize_job_cut(job, 1, 1, plan->block);
 }

@@ -62,7 +62,7 @@ LF_DEVICE uint32_t piece_peak(lf_type type, range within) {
 LF_DEVICE void store_across(const lf_pieces_arguments *self, int64_t row, int64_t offset,
                             int32_t count, codes own) {
     const lf_quantize_job *job = &self->job;
-    uint32_t bits = lf_stored_bits(job->plan.value_type), lane = lf_thread_index() % LF_WARP;
+    uint32_t bits = job->bits, lane = lf_thread_index() % LF_WARP;
     int64_t bit = offset * bits, step = job->plan.along.strides[LF_VALUES] * bits;
     codes next = own;
     LF_UNROLL
@@ -124,7 +124,7 @@ LF_DEVICE void quantize_own_group(const lf_pieces_arguments *self, const unit *p
     if (stride != 1)
         store_across(self, piece->row, offset, count, group);
     else if (count > 0)
-        store_run(plan, offset, wanted, group);
+        store_run(&self->job, offset, wanted, group);
 }
 
 LF_KERNEL(quantize_pieces, LF_BLOCK, lf_pieces_arguments) {
@@ -200,11 +200,8 @@ LF_KERNEL(dequantize_pieces, LF_BLOCK, lf_pieces_arguments) {
             if (arguments.by_bytes)
                 load_across(plan, piece.at.of[LF_VALUES], wanted.to, *values, group);
             else
-                load_values(plan, piece.at.of[LF_VALUES], wanted, *values, group);
-            float scale = lf_scale_value(plan->scaling.type, code, tensor_scale);
-            LF_UNROLL
-            for (int i = 0; i < LF_GROUP; i++)
-                group[i] *= scale;
+                load_values(&arguments.job, piece.at.of[LF_VALUES], wanted, *values, group);
+            multiply_all(group, lf_scale_value(plan->scaling.type, code, tensor_scale));
             store_wide(plan, piece.at.of[LF_WIDE], wanted, group);
             advance(&piece.at,
                     &(lf_axis){0, {plan->along.strides[LF_WIDE], plan->along.strides[LF_VALUES]}},

@@ -3,7 +3,7 @@
 #include "ops/quantize/gpu/job.h"
 #include "ops/quantize/tuning.h"
 
-enum { PAST_ANY_TILE = 1 << 30, TILE_ALIGNMENT = 64 };
+enum { PAST_ANY_TILE = 1 << 30, TILE_ALIGNMENT = 64, WIDEST_ACCESS = 16 };
 
 static int64_t staged_size(const lf_quantize_plan *plan) {
     return plan->dequantizes ? 0 : LF_MINIMUM(lf_item_size(plan->wide_type), 4);
@@ -38,6 +38,20 @@ static bool rows_start_groups(const lf_quantize_job *job) {
     for (int32_t i = 0; i < job->plan.rows.count; i++)
         all |= job->plan.rows.axes[i].strides[LF_VALUES];
     return all % LF_GROUP == 0;
+}
+
+/* Whether whole groups can be rounded and written, or read and written, with no further tests. */
+static bool has_plain_groups(const lf_quantize_job *job) {
+    const lf_quantize_plan *plan = &job->plan;
+    if ((uintptr_t)plan->values % (job->bits & -job->bits) != 0)
+        return false;
+    if (!plan->dequantizes)
+        return plan->rounding == LF_NEAREST_EVEN;
+    int64_t drift = job->sheet.strides[LF_WIDE] - job->sheet.strides[LF_VALUES];
+    for (const lf_axis *axis = plan->rows.axes; axis < plan->rows.axes + plan->rows.count; axis++)
+        drift |= axis->strides[LF_WIDE] - axis->strides[LF_VALUES];
+    return plan->wide_type != LF_F64 && plan->along.strides[LF_WIDE] == 1 &&
+           drift % LF_GROUP == 0 && (uintptr_t)plan->wide % WIDEST_ACCESS == 0;
 }
 
 /* Rows in a stage keep their values' places within groups, and share one only if they are flat. */
@@ -90,6 +104,7 @@ static lf_status queue_runs(lf_context *context, const lf_quantize_plan *plan, b
     arguments.line = one_line ? lf_divisor_for(PAST_ANY_TILE) : arguments.pitch;
     arguments.block = lf_divisor_for((uint32_t)block);
     arguments.row_blocks = lf_divisor_for((uint32_t)job->unit_blocks);
+    arguments.plain = one_line && has_plain_groups(job);
     arguments.regular = one_line && rows_start_groups(job) &&
                         (plan->block | plan->along.length) % LF_GROUP == 0 &&
                         (rows == 1 || plan->along.length % block == 0);

@@ -2,6 +2,20 @@
 #pragma once
 
 #include "ops/quantize/gpu/runs.h"
+#include "ops/quantize/tuning.h"
+
+/* In a round, each thread takes a group. No tile has more than 31 rounds. */
+enum { ROUND = LF_BLOCK * LF_GROUP };
+static_assert(LF_STAGED_BLOCK_BYTES / 2 < 30 * ROUND);
+
+/* A bit for each round in which this thread has a group, and the place of the first of some. */
+LF_DEVICE uint32_t rounds_of(const tile *tile) {
+    return (1U << ((uint32_t)tile->end + ROUND - 1 - lf_thread_index() * LF_GROUP) / ROUND) - 1;
+}
+
+LF_DEVICE int32_t place_in(uint32_t rounds) {
+    return __builtin_ctz(rounds) * ROUND + (int32_t)lf_thread_index() * LF_GROUP;
+}
 
 LF_DEVICE lf_scale *table_of(const lf_runs_arguments *self) {
     return (lf_scale *)((char *)lf_shared_memory() + self->table);
@@ -44,36 +58,71 @@ LF_DEVICE void find_scales(const lf_runs_arguments *self, const tile *tile, cons
     }
 }
 
-LF_DEVICE void quantize_group(const lf_runs_arguments *self, const tile *tile, const chunk *stage,
-                              int32_t place) {
-    const lf_quantize_plan *plan = &self->job.plan;
-    const chunk *staged =
-        (const chunk *)((const char *)stage + (uint32_t)place * staged_size(plan->wide_type));
-    float items[LF_GROUP], quotients[LF_GROUP];
-    stretch at = {0, place, {0, LF_GROUP}};
-    int64_t offset = tile->at.of[LF_VALUES] + place;
-    sharing shared;
-    unpack(plan->wide_type, staged, items);
-    if (self->regular) {
-        shared = (sharing){table_of(self) + lf_divide((uint32_t)place, &self->block)};
-        divide_all(plan, items, *shared.scale, quotients);
-    } else {
-        lf_scale scales[LF_GROUP];
-        at = stretch_at(self, tile, place, LF_GROUP);
-        if (at.wanted.from >= at.wanted.to)
-            return;
-        offset = offset_of(self, tile, at, LF_VALUES);
-        shared = sharing_at(self, tile, table_of(self), place, at.wanted);
-        list_scales(shared, scales);
-        LF_UNROLL
-        for (int i = 0; i < LF_GROUP; i++)
-            quotients[i] = quotient(items[i], scales[i]);
+LF_DEVICE const chunk *staged_group(const lf_runs_arguments *self, int32_t place) {
+    uint32_t size = staged_size(self->job.plan.wide_type);
+    return (const chunk *)((const char *)lf_shared_memory() + (uint32_t)place * size);
+}
+
+LF_DEVICE void divide_each(const float *items, sharing shared, float *quotients) {
+    lf_scale scales[LF_GROUP];
+    list_scales(shared, scales);
+    LF_UNROLL
+    for (int i = 0; i < LF_GROUP; i++)
+        quotients[i] = quotient(items[i], scales[i]);
+}
+
+/* The first group of a thread's that is whole, in a tile of one line. */
+LF_DEVICE int32_t first_whole(const tile *tile) {
+    int32_t place = (int32_t)lf_thread_index() * LF_GROUP;
+    return place < tile->lead ? place + ROUND : place;
+}
+
+/* Where the values of the group at place 0 start, in a plain tile. */
+LF_DEVICE char *values_of(const lf_runs_arguments *self, const tile *tile) {
+    return self->job.plan.values + (tile->at.of[LF_VALUES] >> 3) * self->job.bits;
+}
+
+/* Converts a thread's whole groups of a plain tile, rounding to nearest. Gives a bit for each round
+ * that it has done. */
+LF_DEVICE uint32_t quantize_plainly(const lf_runs_arguments *self, const tile *tile, lf_type type) {
+    const lf_quantize_job *job = &self->job;
+    int32_t place = first_whole(tile);
+    char *values = values_of(self, tile) + (uint32_t)place / LF_GROUP * job->bits;
+    uint32_t done = 0, round = 1U << (uint32_t)place / ROUND;
+    LF_ROLLED
+    for (; place + LF_GROUP <= tile->end;
+         place += ROUND, values += LF_BLOCK * job->bits, round *= 2) {
+        float items[LF_GROUP], quotients[LF_GROUP];
+        unpack_as(type,
+                  (const chunk *)lf_shared_memory() + (uint32_t)place * lf_item_size(type) / CHUNK,
+                  items);
+        if (self->regular)
+            divide_all(&job->plan, items, table_of(self)[lf_divide((uint32_t)place, &self->block)],
+                       quotients);
+        else
+            divide_each(items, sharing_at(self, tile, table_of(self), place, (range){0, LF_GROUP}),
+                        quotients);
+        done |= are_numbers(quotients) ? round : 0;
+        store_whole(values, job->bits, encode_nearest(job, quotients));
     }
-    codes group;
+    return done;
+}
+
+LF_DEVICE void quantize_group(const lf_runs_arguments *self, const tile *tile, int32_t place) {
+    const lf_quantize_plan *plan = &self->job.plan;
+    stretch at = stretch_at(self, tile, place, LF_GROUP);
+    if (at.wanted.from >= at.wanted.to)
+        return;
+    float items[LF_GROUP], quotients[LF_GROUP];
+    sharing shared = sharing_at(self, tile, table_of(self), place, at.wanted);
     indices numbers = indices_at(plan, offset_of(self, tile, at, LF_INDEX));
+    codes group;
+    unpack(plan->wide_type, staged_group(self, place), items);
+    divide_each(items, shared, quotients);
     if (!encode_quickly(&self->job, items, quotients, numbers, &group))
-        group = encode_slowly(plan, staged, at.wanted, shared.scale, shared.starts, numbers);
-    store_run(plan, offset, at.wanted, group);
+        group = encode_slowly(plan, staged_group(self, place), at.wanted, shared.scale,
+                              shared.starts, numbers);
+    store_run(&self->job, offset_of(self, tile, at, LF_VALUES), at.wanted, group);
 }
 
 LF_KERNEL(quantize_runs, LF_BLOCK, lf_runs_arguments) {
@@ -87,39 +136,64 @@ LF_KERNEL(quantize_runs, LF_BLOCK, lf_runs_arguments) {
         read_scales(&arguments, &tile, true);
     lf_copy_wait();
     lf_block_barrier();
+    lf_type type = arguments.job.plan.wide_type;
+    uint32_t done = 0;
+    if (arguments.plain)
+        done = type == LF_BF16  ? quantize_plainly(&arguments, &tile, LF_BF16)
+               : type == LF_F16 ? quantize_plainly(&arguments, &tile, LF_F16)
+                                : quantize_plainly(&arguments, &tile, LF_F32);
     LF_ROLLED
-    for (int32_t place = (int32_t)lf_thread_index() * LF_GROUP; place < tile.end;
-         place += LF_BLOCK * LF_GROUP)
-        quantize_group(&arguments, &tile, stage, place);
+    for (uint32_t left = rounds_of(&tile) & ~done; left; left &= left - 1)
+        quantize_group(&arguments, &tile, place_in(left));
 }
 
-LF_DEVICE void dequantize_group(const lf_runs_arguments *self, const tile *tile,
-                                const float *values, int32_t place) {
+LF_DEVICE void multiply_each(float *items, sharing shared) {
+    lf_scale scales[LF_GROUP];
+    list_scales(shared, scales);
+    LF_UNROLL
+    for (int i = 0; i < LF_GROUP; i++)
+        items[i] *= scales[i].value;
+}
+
+/* As quantize_plainly. */
+LF_DEVICE uint32_t dequantize_plainly(const lf_runs_arguments *self, const tile *tile,
+                                      const float *table, uint32_t bits) {
     const lf_quantize_plan *plan = &self->job.plan;
+    int32_t place = first_whole(tile);
+    uint32_t done = 0, round = 1U << (uint32_t)place / ROUND, size = lf_item_size(plan->wide_type);
+    const char *values = values_of(self, tile) + (uint32_t)place / LF_GROUP * bits;
+    char *output = plan->wide + (tile->at.of[LF_WIDE] - tile->lead + place) * size;
+    LF_ROLLED
+    for (; place + LF_GROUP <= tile->end;
+         place += ROUND, values += LF_BLOCK * bits, output += ROUND * size, round *= 2) {
+        float items[LF_GROUP];
+        look_up(bits, load_whole(values, bits), table, items);
+        if (self->regular)
+            multiply_all(items, table_of(self)[lf_divide((uint32_t)place, &self->block)].value);
+        else
+            multiply_each(items,
+                          sharing_at(self, tile, table_of(self), place, (range){0, LF_GROUP}));
+        store_aligned(plan->wide_type, output, items);
+        done |= round;
+    }
+    return done;
+}
+
+LF_DEVICE void dequantize_group(const lf_runs_arguments *self, const tile *tile, const float *table,
+                                int32_t place) {
     stretch at = stretch_at(self, tile, place, LF_GROUP);
     if (at.wanted.from >= at.wanted.to)
         return;
     float items[LF_GROUP];
-    load_values(plan, offset_of(self, tile, at, LF_VALUES), at.wanted, values, items);
-    if (self->regular) {
-        float scale = table_of(self)[lf_divide((uint32_t)place, &self->block)].value;
-        LF_UNROLL
-        for (int i = 0; i < LF_GROUP; i++)
-            items[i] *= scale;
-    } else {
-        lf_scale scales[LF_GROUP];
-        list_scales(sharing_at(self, tile, table_of(self), place, at.wanted), scales);
-        LF_UNROLL
-        for (int i = 0; i < LF_GROUP; i++)
-            items[i] *= scales[i].value;
-    }
-    store_wide(plan, offset_of(self, tile, at, LF_WIDE), at.wanted, items);
+    load_values(&self->job, offset_of(self, tile, at, LF_VALUES), at.wanted, table, items);
+    multiply_each(items, sharing_at(self, tile, table_of(self), place, at.wanted));
+    store_wide(&self->job.plan, offset_of(self, tile, at, LF_WIDE), at.wanted, items);
 }
 
 /* Asks for a tile's values while its scales are on their way. */
 LF_DEVICE void prefetch_values(const lf_runs_arguments *self, const tile *tile) {
     const lf_quantize_plan *plan = &self->job.plan;
-    uint32_t bits = lf_stored_bits(plan->value_type), byte = lf_thread_index() * LF_CACHE_LINE;
+    uint32_t bits = self->job.bits, byte = lf_thread_index() * LF_CACHE_LINE;
     if (byte < (uint32_t)tile->line_items * bits / 8)
         lf_prefetch(plan->values + (tile->at.of[LF_VALUES] * bits >> 3) + byte);
 }
@@ -132,8 +206,12 @@ LF_KERNEL(dequantize_runs, LF_BLOCK, lf_runs_arguments) {
     prefetch_values(&arguments, &tile);
     read_scales(&arguments, &tile, false);
     lf_block_barrier();
+    uint32_t bits = arguments.job.bits, done = 0;
+    if (arguments.plain)
+        done = bits == 8   ? dequantize_plainly(&arguments, &tile, *values, 8)
+               : bits == 4 ? dequantize_plainly(&arguments, &tile, *values, 4)
+                           : dequantize_plainly(&arguments, &tile, *values, 6);
     LF_ROLLED
-    for (int32_t place = (int32_t)lf_thread_index() * LF_GROUP; place < tile.end;
-         place += LF_BLOCK * LF_GROUP)
-        dequantize_group(&arguments, &tile, *values, place);
+    for (uint32_t left = rounds_of(&tile) & ~done; left; left &= left - 1)
+        dequantize_group(&arguments, &tile, *values, place_in(left));
 }

@@ -171,11 +171,10 @@ LF_DEVICE sharing sharing_at(const lf_runs_arguments *self, const tile *tile, co
 }
 
 LF_DEVICE void list_scales(sharing shared, lf_scale *scales) {
-    lf_scale scale = *shared.scale;
     LF_UNROLL
     for (int i = 0; i < LF_GROUP; i++) {
         if (i > 0 && shared.starts >> i & 1)
-            scale = *++shared.scale;
-        scales[i] = scale;
+            shared.scale++;
+        scales[i] = *shared.scale;
     }
 }

@@ -23,30 +23,47 @@ LF_DEVICE uint64_t squeezed(uint32_t bits, codes group) {
                                                   << 4 * bits;
 }
 
-/* Stores a group of neighbours. */
-LF_DEVICE void store_run(const lf_quantize_plan *plan, int64_t offset, range wanted, codes group) {
-    uint32_t bits = lf_stored_bits(plan->value_type);
-    char *first = plan->values + (offset * bits >> 3);
-    if (!is_whole(first, bits, offset, wanted)) {
-        uint32_t shift = (uint32_t)offset * bits & 7;
-        uint32_t from = (uint32_t)LF_MAXIMUM(wanted.from, 0);
-        uint32_t to = (uint32_t)LF_MINIMUM(wanted.to, LF_GROUP);
-        uint64_t all = squeezed(bits, group) << shift;
-        uint64_t mask = ~0ULL >> (64 - (to - from) * bits) << (from * bits + shift);
-        LF_ROLLED
-        for (; mask; mask >>= 8, all >>= 8, first++)
-            lf_merge_byte(first, (uint8_t)mask, (uint8_t)all);
-    } else if (bits == 8) {
+LF_DEVICE void store_whole(char *first, uint32_t bits, codes group) {
+    if (bits == 8) {
         *(uint64_t *)first = group.words[0] | (uint64_t)group.words[1] << 32;
     } else if (bits == 4) {
         *(uint32_t *)first = PICK(group.words[0] | group.words[0] >> 4,
                                   group.words[1] | group.words[1] >> 4, 0, 2, 4, 6);
     } else {
+        LF_KEEP_BRANCH(6);
         uint64_t all = squeezed(6, group);
         LF_UNROLL
         for (int i = 0; i < 3; i++)
             ((uint16_t *)first)[i] = (uint16_t)(all >> 16 * i);
     }
+}
+
+/* Each word gets four codes of `bits`, as look_up takes them. */
+LF_DEVICE codes load_whole(const char *first, uint32_t bits) {
+    const uint16_t *halves = (const uint16_t *)first;
+    if (bits == 8) {
+        uint64_t all = *(const uint64_t *)first;
+        return (codes){{(uint32_t)all, (uint32_t)(all >> 32)}};
+    }
+    if (bits == 4)
+        return (codes){{*(const uint32_t *)first, *(const uint32_t *)first >> 16}};
+    uint32_t middle = halves[1];
+    return (codes){{halves[0] | middle << 16, middle >> 8 | (uint32_t)halves[2] << 8}};
+}
+
+/* Stores a group of neighbours. */
+LF_DEVICE void store_run(const lf_quantize_job *job, int64_t offset, range wanted, codes group) {
+    uint32_t bits = job->bits, shift = (uint32_t)offset * bits & 7;
+    char *first = job->plan.values + (offset * bits >> 3);
+    if (is_whole(first, bits, offset, wanted))
+        return store_whole(first, bits, group);
+    uint32_t from = (uint32_t)LF_MAXIMUM(wanted.from, 0),
+             to = (uint32_t)LF_MINIMUM(wanted.to, LF_GROUP);
+    uint64_t all = squeezed(bits, group) << shift;
+    uint64_t mask = ~0ULL >> (64 - (to - from) * bits) << (from * bits + shift);
+    LF_ROLLED
+    for (; mask; mask >>= 8, all >>= 8, first++)
+        lf_merge_byte(first, (uint8_t)mask, (uint8_t)all);
 }
 
 /* Loads any group, one code at a time. */
@@ -68,22 +85,16 @@ LF_DEVICE void look_up(uint32_t bits, codes group, const float *table, float *va
 }
 
 /* The values of a group that lies along the row, at any stride. */
-LF_DEVICE void load_values(const lf_quantize_plan *plan, int64_t offset, range wanted,
+LF_DEVICE void load_values(const lf_quantize_job *job, int64_t offset, range wanted,
                            const float *table, float *values) {
-    uint32_t bits = lf_stored_bits(plan->value_type);
-    const char *first = plan->values + (offset * bits >> 3);
-    const uint16_t *halves = (const uint16_t *)first;
-    if (plan->along.strides[LF_VALUES] != 1 || !is_whole(first, bits, offset, wanted)) {
-        look_up(8, load_each(plan, offset, wanted), table, values);
-    } else if (bits == 8) {
-        uint64_t all = *(const uint64_t *)first;
-        look_up(8, (codes){{(uint32_t)all, (uint32_t)(all >> 32)}}, table, values);
-    } else if (bits == 4) {
-        uint32_t all = *(const uint32_t *)first;
-        look_up(4, (codes){{all, all >> 16}}, table, values);
-    } else {
-        uint32_t middle = halves[1];
-        look_up(6, (codes){{halves[0] | middle << 16, middle >> 8 | (uint32_t)halves[2] << 8}},
-                table, values);
-    }
+    uint32_t bits = job->bits;
+    const char *first = job->plan.values + (offset * bits >> 3);
+    if (job->plan.along.strides[LF_VALUES] != 1 || !is_whole(first, bits, offset, wanted))
+        look_up(8, load_each(&job->plan, offset, wanted), table, values);
+    else if (bits == 8)
+        look_up(8, load_whole(first, 8), table, values);
+    else if (bits == 4)
+        look_up(4, load_whole(first, 4), table, values);
+    else
+        look_up(6, load_whole(first, 6), table, values);
 }

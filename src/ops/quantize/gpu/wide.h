@@ -144,9 +144,20 @@ LF_DEVICE chunk narrowed(lf_type type, const float *items) {
     LF_KEEP_BRANCH(type);
     LF_UNROLL
     for (int i = 0; i < 4; i++)
-        words[i] = type == LF_F32 ? lf_encode(type, items[i], (lf_rule){})
+        words[i] = type == LF_F32 ? (items[i] != items[i] ? LF_F32_NAN : lf_f32_bits(items[i]))
                                   : lf_f32_to_pair(type, items[2 * i], items[2 * i + 1]);
     return words;
+}
+
+/* For neighbours of f32, f16 or bf16 that start a chunk. */
+LF_DEVICE void store_aligned(lf_type type, char *first, const float *items) {
+    chunk *chunks = (chunk *)first;
+    if (type == LF_F32) {
+        chunks[0] = narrowed(LF_F32, items);
+        chunks[1] = narrowed(LF_F32, items + 4);
+    } else {
+        chunks[0] = type == LF_F16 ? narrowed(LF_F16, items) : narrowed(LF_BF16, items);
+    }
 }
 
 /* Rounds a group of dequantised items to the output's type, and stores them. */
