@@ -27,7 +27,8 @@ enum {
 
     /* GPU: pieces. */
     LF_PIECE_ITEMS = 32,
-    LF_PIECE_TEAM = 16, /* the most threads that share a block, and read it once */
+    LF_UNSTAGED_PIECE_ITEMS = 128, /* of a dequantisation */
+    LF_PIECE_TEAM = 16,            /* the most threads that share a block, and read it once */
 
     /* GPU: peaks. */
     LF_PEAK_BLOCKS_PER_UNIT = 8,

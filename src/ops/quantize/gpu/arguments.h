@@ -22,8 +22,8 @@ typedef struct lf_coder {
     lf_format format;
     float floor; /* midway through the least normal binade, whose last place subnormals have */
     float lift, drop;
-    uint32_t signed_zeros; /* all ones, if there is a -0 */
-    uint32_t flip, add;    /* what makes a magnitude's code negative */
+    uint32_t signs, sign_shift; /* the bits of four codes, or 0 if there is no -0 */
+    uint32_t flip, add;         /* what then makes the code of a magnitude negative */
 } lf_coder;
 
 typedef struct lf_scale {
@@ -43,6 +43,20 @@ typedef struct lf_quantize_job {
     uint32_t bits;  /* that a value takes */
     lf_coder coder;
 } lf_quantize_job;
+
+enum { LF_HELD = 32 }; /* items in a thread's registers */
+
+typedef struct lf_held_arguments {
+    lf_quantize_job job;
+    /* A unit's number splits into its place in the row and the row's in the sheet, in either order,
+     * and then the sheet's. */
+    lf_divisor lengths[2];
+    lf_axis steps[3];
+    uint32_t team_level; /* the logarithm of the job's teams */
+    uint32_t last_items; /* in a row's last unit */
+    bool along;          /* a thread's items are aligned neighbours, and the place comes first */
+    bool pads;
+} lf_held_arguments;
 
 typedef struct lf_runs_arguments {
     lf_quantize_job job;

@@ -67,12 +67,11 @@ LF_DEVICE uint32_t magnitudes_by(lf_rounding rounding, const lf_quantize_job *jo
     return word;
 }
 
-LF_DEVICE uint32_t with_signs(const lf_coder *coder, uint32_t magnitudes, const float *quotients) {
+/* The top bit of each byte is the sign of a quotient. */
+LF_DEVICE uint32_t top_bytes(const float *quotients) {
     uint32_t low = PICK(lf_f32_bits(quotients[0]), lf_f32_bits(quotients[1]), 3, 7, 3, 7);
     uint32_t high = PICK(lf_f32_bits(quotients[2]), lf_f32_bits(quotients[3]), 3, 7, 3, 7);
-    uint32_t has_sign = (magnitudes + 0x7F7F7F7F) | coder->signed_zeros;
-    uint32_t negative = (PICK(low, high, 0, 1, 4, 5) & has_sign & 0x80808080U) >> 7;
-    return (magnitudes ^ negative * coder->flip) + negative * coder->add;
+    return PICK(low, high, 0, 1, 4, 5);
 }
 
 LF_DEVICE codes native_codes(lf_type type, const float *quotients) {
@@ -96,7 +95,21 @@ LF_DEVICE bool are_numbers(const float *quotients) {
 
 LF_DEVICE codes signed_codes(const lf_coder *coder, uint32_t low, uint32_t high,
                              const float *quotients) {
-    return (codes){{with_signs(coder, low, quotients), with_signs(coder, high, quotients + 4)}};
+    uint32_t signs[] = {top_bytes(quotients), top_bytes(quotients + 4)};
+    codes result = {{low, high}};
+    if (coder->signs) {
+        LF_UNROLL
+        for (int i = 0; i < 2; i++)
+            result.words[i] |= signs[i] >> coder->sign_shift & coder->signs;
+        return result;
+    }
+    LF_KEEP_BRANCH(0);
+    LF_UNROLL
+    for (int i = 0; i < 2; i++) {
+        uint32_t negative = (signs[i] & (result.words[i] + 0x7F7F7F7F) & 0x80808080U) >> 7;
+        result.words[i] = (result.words[i] ^ negative * coder->flip) + negative * coder->add;
+    }
+    return result;
 }
 
 LF_DEVICE codes encode_nearest(const lf_quantize_job *job, const float *quotients) {
@@ -133,16 +146,21 @@ LF_DEVICE bool encode_quickly(const lf_quantize_job *job, const float *items,
     return trusted;
 }
 
-/* `starts` has a bit for each item that moves on to the next of the scales. */
-LF_DEVICE codes encode_slowly(const lf_quantize_plan *plan, const chunk *staged, range wanted,
-                              const lf_scale *scale, uint32_t starts, indices at) {
+/* Which scales a group's items have: the first's, and a bit for each that starts a block. */
+typedef struct sharing {
+    const lf_scale *scale;
+    uint32_t starts;
+} sharing;
+
+LF_DEVICE codes encode_slowly(const lf_quantize_plan *plan, lf_rounding rounding,
+                              spaced_items items, range wanted, sharing shared, indices at) {
     uint64_t all = 0;
     LF_ROLLED
     for (int32_t i = LF_MAXIMUM(wanted.from, 0); i < LF_MINIMUM(wanted.to, LF_GROUP); i++) {
-        scale += starts >> i & 1;
-        float quotient = staged_item(plan->wide_type, staged, i) / scale->value;
+        shared.scale += shared.starts >> i & 1;
+        float quotient = spaced_item(plan->wide_type, items, i) / shared.scale->value;
         uint64_t code =
-            lf_value_code(plan->value_type, quotient, plan->rounding, random_word(plan, at, i));
+            lf_value_code(plan->value_type, quotient, rounding, random_word(plan, at, i));
         all |= code << 8 * i;
     }
     return (codes){{(uint32_t)all, (uint32_t)(all >> 32)}};

@@ -1,9 +1,9 @@
 #include "ops/quantize/gpu/job.h"
 
 static const char *const kernel_names[] = {
-    [LF_QUANTIZE_RUNS] = "quantize_runs",         [LF_QUANTIZE_PIECES] = "quantize_pieces",
-    [LF_QUANTIZE_PEAKS] = "quantize_peaks",       [LF_DEQUANTIZE_RUNS] = "dequantize_runs",
-    [LF_DEQUANTIZE_PIECES] = "dequantize_pieces",
+    [LF_QUANTIZE_HELD] = "quantize_held",     [LF_QUANTIZE_RUNS] = "quantize_runs",
+    [LF_QUANTIZE_PIECES] = "quantize_pieces", [LF_QUANTIZE_PEAKS] = "quantize_peaks",
+    [LF_DEQUANTIZE_RUNS] = "dequantize_runs", [LF_DEQUANTIZE_PIECES] = "dequantize_pieces",
 };
 
 static lf_module module = {"quantize_blocks_f32", kernel_names};
@@ -34,7 +34,8 @@ static lf_coder coder_for(lf_type values) {
         .floor = 1.5F * power_of_two(1 - bias),
         .lift = power_of_two(23 - (int32_t)format.fraction_bits),
         .drop = power_of_two(bias - 127),
-        .signed_zeros = format.nan == format.sign ? 0 : ~0U,
+        .signs = format.nan == format.sign ? 0 : format.sign * 0x01010101,
+        .sign_shift = 8 - lf_code_bits(values),
         .flip = integer ? (uint32_t)lf_code_mask(values) : format.sign,
         .add = integer,
     };
@@ -59,4 +60,11 @@ void lf_quantize_job_cut(lf_quantize_job *job, int64_t blocks, int64_t parts, in
     job->parts = lf_count_of(parts);
     job->units = lf_count_of(lf_divide_up(job->plan.blocks, blocks) * parts);
     job->total = job->plan.row_count * job->units.value;
+}
+
+int64_t lf_row_strides(const lf_quantize_job *job, int operand) {
+    int64_t all = job->sheet.strides[operand];
+    for (int32_t i = 0; i < job->plan.rows.count; i++)
+        all |= job->plan.rows.axes[i].strides[operand];
+    return all;
 }

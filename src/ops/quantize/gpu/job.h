@@ -5,6 +5,7 @@
 #include "ops/quantize/gpu/arguments.h"
 
 typedef enum lf_quantize_kernel {
+    LF_QUANTIZE_HELD,
     LF_QUANTIZE_RUNS,
     LF_QUANTIZE_PIECES,
     LF_QUANTIZE_PEAKS,
@@ -20,9 +21,26 @@ void lf_quantize_job_cut(lf_quantize_job *job, int64_t blocks, int64_t parts, in
 
 lf_count lf_count_of(int64_t value);
 
+/* The `or` of an operand's strides from row to row, which says what its rows are aligned to. */
+int64_t lf_row_strides(const lf_quantize_job *job, int operand);
+
+enum { LF_WIDEST_ACCESS = 16 }; /* bytes */
+
+/* Of an item in shared memory. */
+LF_INLINE int64_t lf_staged_size(const lf_quantize_plan *plan) {
+    return plan->dequantizes ? 0 : LF_MINIMUM(lf_item_size(plan->wide_type), 4);
+}
+
 /* The arguments start with a job. */
 lf_status lf_quantize_launch(lf_context *context, lf_quantize_kernel kernel, int64_t blocks,
                              int64_t shared_bytes, const void *arguments, size_t bytes);
 
 /* Queues the finding of scales alone. */
 lf_status lf_quantize_find(lf_context *context, const lf_quantize_plan *plan, lf_peak_use use);
+
+/* Returns false if the kernel of held.h does not take the plan. */
+bool lf_plan_held(const lf_quantize_plan *plan, lf_held_arguments *arguments);
+
+/* These queue one pass, which finds the scales if the plan says so. */
+lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool backwards);
+lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan);

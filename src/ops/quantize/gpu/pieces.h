@@ -64,26 +64,12 @@ LF_DEVICE void store_across(const lf_pieces_arguments *self, int64_t row, int64_
     const lf_quantize_job *job = &self->job;
     uint32_t bits = job->bits, lane = lf_thread_index() % LF_WARP;
     int64_t bit = offset * bits, step = job->plan.along.strides[LF_VALUES] * bits;
-    codes next = own;
-    LF_UNROLL
-    for (int i = 0; i < 2 && bits < 8; i++)
-        next.words[i] = lf_shuffle_down_word(own.words[i], 1, LF_WARP);
+    codes next = bits < 8 ? next_codes(own) : own;
     if (self->side_by_side) {
-        uint32_t shift = (uint32_t)bit & 7, before = -shift & 7;
-        char *byte = job->plan.values + ((bit + 7) >> 3);
-        LF_UNROLL
-        for (int i = 0; i < 2 && bits < 8; i++) {
-            uint32_t kept = (((1U << bits) - 1) >> before) * 0x01010101U;
-            uint32_t taken = (0xFFU >> ((bits - before) & 7)) * 0x01010101U;
-            own.words[i] = (own.words[i] >> before & kept) | (next.words[i] & taken)
-                                                                 << ((bits - before) & 7);
-        }
-        count = before < bits ? count : 0;
-        LF_UNROLL
-        for (int32_t i = 0; i < LF_GROUP; i++, byte += step >> 3)
-            if (i < count)
-                *byte = (char)(own.words[i / 4] >> i % 4 * 8);
-        return;
+        uint32_t before = (uint32_t)-bit & 7;
+        own = bits < 8 ? joined(bits, before, own, next) : own;
+        return store_bytes(job->plan.values + ((bit + 7) >> 3), step >> 3,
+                           before < bits ? count : 0, 1, &own);
     }
     uint32_t last = lf_lesser(job->teams, LF_WARP) - 1, ones = (1U << bits) - 1;
     bool adjacent = job->sheet.strides[LF_VALUES] == 1;
@@ -118,7 +104,8 @@ LF_DEVICE void quantize_own_group(const lf_pieces_arguments *self, const unit *p
     unpack(plan->wide_type, staged, items);
     divide_all(plan, items, scale, quotients);
     if (!encode_quickly(&self->job, items, quotients, numbers, &group))
-        group = encode_slowly(plan, staged, wanted, &scale, 0, numbers);
+        group = encode_slowly(plan, plan->rounding, (spaced_items){staged, 1}, wanted,
+                              (sharing){&scale}, numbers);
     int64_t stride = plan->along.strides[LF_VALUES],
             offset = piece->at.of[LF_VALUES] + place * stride;
     if (stride != 1)

@@ -120,8 +120,8 @@ LF_DEVICE void quantize_group(const lf_runs_arguments *self, const tile *tile, i
     unpack(plan->wide_type, staged_group(self, place), items);
     divide_each(items, shared, quotients);
     if (!encode_quickly(&self->job, items, quotients, numbers, &group))
-        group = encode_slowly(plan, staged_group(self, place), at.wanted, shared.scale,
-                              shared.starts, numbers);
+        group = encode_slowly(plan, plan->rounding, (spaced_items){staged_group(self, place), 1},
+                              at.wanted, shared, numbers);
     store_run(&self->job, offset_of(self, tile, at, LF_VALUES), at.wanted, group);
 }
 

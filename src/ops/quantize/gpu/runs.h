@@ -147,12 +147,6 @@ LF_DEVICE table_entry entry_at(const lf_runs_arguments *self, const tile *tile, 
                          {start + column, start + end}};
 }
 
-/* Which scales a group's items have: the first's, and a bit for each that starts a block. */
-typedef struct sharing {
-    const lf_scale *scale;
-    uint32_t starts;
-} sharing;
-
 LF_DEVICE sharing sharing_at(const lf_runs_arguments *self, const tile *tile, const lf_scale *table,
                              int32_t place, range wanted) {
     uint32_t item = (uint32_t)(place + wanted.from - tile->lead), block = self->block.value;

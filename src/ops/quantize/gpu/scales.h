@@ -58,14 +58,18 @@ LF_DEVICE uint32_t team_peak(uint32_t peak, uint32_t teams, uint32_t *shared) {
 /* The grid's threads write the padding of tiled scales: after each row, and after the last. */
 LF_DEVICE void pad_scales(const lf_quantize_plan *plan) {
     int64_t columns = plan->padded_columns, rows = plan->row_count;
-    int64_t beside = columns > plan->blocks ? rows * LF_TILE_COLUMNS : 0;
-    int64_t below = rows % LF_TILE_ROWS ? columns * LF_TILE_ROWS : 0;
+    int64_t beside = columns > plan->blocks ? rows : 0;
+    int64_t below = rows % LF_TILE_ROWS ? columns / LF_TILE_COLUMNS * LF_TILE_ROWS : 0;
     LF_ROLLED
     for (int64_t i = (int64_t)lf_block_index() * LF_BLOCK + lf_thread_index(); i < below + beside;
          i += (int64_t)lf_block_count(0) * LF_BLOCK) {
-        int64_t row = i < below ? (rows & -LF_TILE_ROWS) + (i & 127) : (i - below) >> 2;
-        int64_t column = i < below ? i >> 7 : columns - 1 - (i & 3);
-        if (row >= rows || column >= plan->blocks)
-            plan->scales[lf_tiled_row(row, columns) + lf_tiled_column(column)] = 0;
+        int64_t row = i < below ? (rows & -LF_TILE_ROWS) + (i & 127) : i - below;
+        int64_t column = i < below ? (i >> 7) * LF_TILE_COLUMNS : columns - LF_TILE_COLUMNS;
+        int64_t used = row < rows ? plan->blocks - column : 0;
+        char *four = plan->scales + lf_tiled_row(row, columns) + lf_tiled_column(column);
+        LF_UNROLL
+        for (int j = 0; j < LF_TILE_COLUMNS; j++)
+            if (j >= used)
+                four[j] = 0;
     }
 }

@@ -47,14 +47,18 @@ LF_DEVICE void gather(lf_type type, int32_t count, const char *first, int64_t st
         gather_as(8, count, first, stride, wanted, chunks);
 }
 
-LF_DEVICE void unpack_as(lf_type type, const chunk *staged, float *items) {
-    LF_KEEP_BRANCH(type);
+LF_DEVICE void unpack_chunks(lf_type type, const chunk *staged, float *items) {
     chunk first = staged[0], second = type == LF_F32 ? staged[1] : first;
     LF_UNROLL
     for (int i = 0; i < LF_GROUP; i++)
         items[i] = lf_decode(type, type != LF_F32 ? first[i / 2] >> i % 2 * 16
                                    : i < 4        ? first[i % 4]
                                                   : second[i % 4]);
+}
+
+LF_DEVICE void unpack_as(lf_type type, const chunk *staged, float *items) {
+    LF_KEEP_BRANCH(type);
+    unpack_chunks(type, staged, items);
 }
 
 /* The values of a staged group. */
@@ -67,11 +71,16 @@ LF_DEVICE void unpack(lf_type type, const chunk *staged, float *items) {
         unpack_as(LF_F32, staged, items);
 }
 
-LF_DEVICE float staged_item(lf_type type, const chunk *staged, int32_t i) {
+/* Items of f32, f16 or bf16, in any memory. */
+typedef struct spaced_items {
+    const void *first;
+    int64_t stride;
+} spaced_items;
+
+LF_DEVICE float spaced_item(lf_type type, spaced_items items, int32_t i) {
     if (staged_size(type) == 4)
-        return ((const float *)staged)[i];
-    uint16_t bits = ((const uint16_t *)staged)[i];
-    return type == LF_F16 ? lf_f16_to_f32(bits) : lf_bf16_to_f32(bits);
+        return ((const float *)items.first)[i * items.stride];
+    return lf_half_to_f32(type, ((const uint16_t *)items.first)[i * items.stride]);
 }
 
 /* Finds a peak without widening or testing items, and so two at a time if they have 16 bits. An
