@@ -229,9 +229,41 @@ static void drawn_calls_match_the_reference(void **) {
     lf_context_destroy(reference);
 }
 
+/* On the CPU, outputs this large bypass the cache, and those of a few rows do not. */
+static void large_outputs_match_their_parts(void **) {
+    enum { ROWS = 8200, COLUMNS = 4098, BLOCKS = 129, PART = 200, ITEMS = ROWS * COLUMNS };
+    lf_tensor *input = view_of(fractions(LF_BF16, SHAPE(ROWS + COLUMNS), 1), 0,
+                               SHAPE(ROWS, COLUMNS), (int64_t[]){1, 1});
+    lf_tensor *values[2], *scales = blank(LF_U8, SHAPE(ROWS, BLOCKS)), *outputs[2];
+    for (int i = 0; i < 2; i++) {
+        values[i] = blank(LF_U8, SHAPE(ITEMS / 2 + 3));
+        outputs[i] = blank(LF_BF16, SHAPE(ITEMS + 3));
+        for (int64_t row = 0, rows = i ? PART : ROWS; row < ROWS; row += rows) {
+            dimensions shape = SHAPE(rows, COLUMNS);
+            lf_tensor *codes = view_of(values[i], row * COLUMNS / 2 + 3, shape, nullptr);
+            lf_tensor *powers = view_of(scales, row * BLOCKS, SHAPE(rows, BLOCKS), nullptr);
+            codes->type = LF_E2M1;
+            powers->type = LF_E8M0;
+            succeed(lf_quantize(context, view_of(input, row, shape, input->strides), codes, powers,
+                                nullptr));
+            succeed(lf_dequantize(context, codes, powers,
+                                  view_of(outputs[i], row * COLUMNS + 3, shape, nullptr), nullptr));
+        }
+    }
+    expect_items(values[0], values[1]->data);
+    expect_items(outputs[0], outputs[1]->data);
+}
+
 static bool is_not_reference(const backend *self) { return strcmp(self->name, "reference") != 0; }
 
+static bool is_two_threads(const backend *self) {
+    return self->device.kind == LF_DEVICE_CPU && strstr(self->name, "/2");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(drawn_calls_match_the_reference)};
-    return run_on_backends(tests, LF_LENGTH(tests), is_not_reference);
+    const struct CMUnitTest drawn[] = {cmocka_unit_test(drawn_calls_match_the_reference)};
+    const struct CMUnitTest large[] = {cmocka_unit_test(large_outputs_match_their_parts)};
+    if (run_on_backends(large, LF_LENGTH(large), is_two_threads) == 1)
+        return 1;
+    return run_on_backends(drawn, LF_LENGTH(drawn), is_not_reference);
 }

@@ -48,7 +48,7 @@ LF_DEVICE held_piece held_piece_of(const lf_held_arguments *self) {
 LF_DEVICE void hold_as(lf_type type, const lf_held_arguments *self, const held_piece *piece,
                        float *items) {
     int32_t size = (int32_t)lf_item_size(type), last = LF_MAXIMUM(piece->items - 1, 0);
-    int32_t step = (int32_t)self->job.plan.along.strides[LF_WIDE] * size;
+    uint32_t step = (uint32_t)(self->job.plan.along.strides[LF_WIDE] * size);
     const char *first = self->job.plan.wide + piece->at.of[LF_WIDE] * size;
     if (self->along) {
         chunk chunks[LF_HELD / 4];
@@ -63,9 +63,10 @@ LF_DEVICE void hold_as(lf_type type, const lf_held_arguments *self, const held_p
     LF_KEEP_BRANCH(type);
     LF_UNROLL
     for (int32_t i = 0; i < LF_HELD; i++)
-        items[i] =
-            lf_decode(type, (uint32_t)lf_load_bits(first + (int64_t)LF_MINIMUM(i, last) * step,
-                                                   (uint32_t)size));
+        items[i] = lf_decode(
+            type,
+            (uint32_t)lf_load_bits(first + (uint64_t)lf_lesser((uint32_t)i, (uint32_t)last) * step,
+                                   (uint32_t)size));
 }
 
 /* The greatest magnitude of a half, which may be infinite or NaN. */
@@ -77,15 +78,24 @@ LF_DEVICE uint32_t greatest_of(const float *items) {
     return lf_f32_bits(greatest);
 }
 
-LF_DEVICE uint32_t peak_among(const float *items, uint32_t greatest) {
-    if (greatest != LF_INFINITY_BITS)
-        return greatest;
-    uint32_t peak = 0;
-    LF_KEEP_BRANCH(0);
-    LF_UNROLL
-    for (int i = 0; i < HALF; i++)
-        peak = lf_greater(peak, lf_peak_of(items[i]));
-    return peak;
+LF_DEVICE spaced_items items_from(const lf_quantize_plan *plan, const held_piece *piece,
+                                  int32_t place) {
+    int64_t stride = plan->along.strides[LF_WIDE];
+    return (spaced_items){plan->wide + (piece->at.of[LF_WIDE] + place * stride) *
+                                           lf_item_size(plan->wide_type),
+                          stride};
+}
+
+/* An infinity hides the peak, and then the items are read again. */
+LF_DEVICE void find_peaks_again(const lf_quantize_plan *plan, const held_piece *piece,
+                                uint32_t *peaks) {
+    peaks[0] = peaks[1] = 0;
+    LF_ROLLED
+    for (int32_t i = 0; i < LF_MINIMUM(piece->items, LF_HELD); i++) {
+        uint32_t peak = lf_peak_of(spaced_item(plan->wide_type, items_from(plan, piece, 0), i));
+        peaks[0] = lf_greater(peaks[0], i < HALF ? peak : 0);
+        peaks[1] = lf_greater(peaks[1], i < HALF ? 0 : peak);
+    }
 }
 
 /* Gives each half its scale, from its peak or from its given code. */
@@ -114,17 +124,15 @@ LF_DEVICE void scale_halves(const lf_held_arguments *self, const held_piece *pie
 /* Reads the items again, and encodes them by the definition. */
 LF_DEVICE void encode_again(const lf_quantize_plan *plan, const held_piece *piece,
                             const lf_scale *scales, codes *groups) {
-    int64_t stride = plan->along.strides[LF_WIDE], size = lf_item_size(plan->wide_type);
     LF_ROLLED
     for (int32_t place = 0; place < LF_HELD; place += LF_GROUP) {
         lf_scale scale = {place < HALF ? scales[0].value : scales[1].value};
         LF_UNROLL
         for (int i = 1; i < HELD_GROUPS; i++)
             groups[i - 1] = groups[i];
-        groups[HELD_GROUPS - 1] = encode_slowly(
-            plan, LF_NEAREST_EVEN,
-            (spaced_items){plan->wide + (piece->at.of[LF_WIDE] + place * stride) * size, stride},
-            (range){0, piece->items - place}, (sharing){&scale}, (indices){});
+        groups[HELD_GROUPS - 1] =
+            encode_slowly(plan, LF_NEAREST_EVEN, items_from(plan, piece, place),
+                          (range){0, piece->items - place}, (sharing){&scale}, (indices){});
     }
 }
 
@@ -152,7 +160,7 @@ LF_DEVICE void store_held_along(char *first, uint32_t bits, const codes *groups)
 /* Two threads have the two codes of each byte of 4-bit values, and store half the bytes each. */
 LF_DEVICE void store_held_across(const lf_quantize_job *job, int64_t bit, int32_t count,
                                  codes *groups) {
-    int32_t step = (int32_t)(job->plan.along.strides[LF_VALUES] * job->bits >> 3);
+    uint32_t step = (uint32_t)(job->plan.along.strides[LF_VALUES] * job->bits >> 3);
     if (job->bits == 4) {
         uint32_t odd = lf_thread_index() & 1;
         LF_UNROLL
@@ -195,9 +203,11 @@ LF_KERNEL(quantize_held, LF_BLOCK, lf_held_arguments) {
         hold_as(LF_F32, &arguments, &piece, items);
 
     uint32_t greatest[] = {greatest_of(items), greatest_of(items + HALF)};
-    LF_UNROLL
-    for (int half = 0; half < 2 && plan->finds_scales; half++)
-        words[half] = peak_among(items + half * HALF, greatest[half]);
+    if (plan->finds_scales) {
+        words[0] = greatest[0], words[1] = greatest[1];
+        if (greatest[0] == LF_INFINITY_BITS || greatest[1] == LF_INFINITY_BITS)
+            find_peaks_again(plan, &piece, words);
+    }
     lf_scale scales[2] = {};
     scale_halves(&arguments, &piece, words, tensor_scale, scales);
 

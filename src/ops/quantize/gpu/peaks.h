@@ -9,7 +9,10 @@
 
 enum { CHUNKS_AT_ONCE = 4 };
 
-/* Tallies the aligned chunks among some neighbours, and gives the items that they hold. */
+/* A type of the same size, of which the compiler can see that it is not f64. */
+LF_DEVICE lf_type without_f64(lf_type type) { return type == LF_F32 ? LF_F32 : LF_F16; }
+
+/* Tallies one in every `members` of `count` chunks. */
 LF_DEVICE void tally_aligned(lf_type type, const chunk *chunks, int64_t count, int32_t members,
                              tally *found) {
     LF_ROLLED
@@ -26,12 +29,21 @@ LF_DEVICE void tally_aligned(lf_type type, const chunk *chunks, int64_t count, i
 
 LF_DEVICE void tally_spaced(lf_type type, const char *first, int64_t stride, int64_t count,
                             tally *found) {
+    if (type == LF_F64) {
+        LF_ROLLED
+        for (; count > 0; count -= 4, first += stride * 4 * 8) {
+            chunk items;
+            gather_as(8, 1, first, stride, (range){0, (int32_t)LF_MINIMUM(count, 4)}, &items);
+            tally_chunk(LF_F32, items, found);
+        }
+        return;
+    }
     int32_t each = CHUNKS_AT_ONCE * chunk_items(type);
     LF_ROLLED
     for (; count > 0; count -= each, first += stride * each * lf_item_size(type)) {
         chunk items[CHUNKS_AT_ONCE];
-        gather(type, CHUNKS_AT_ONCE, first, stride, (range){0, (int32_t)LF_MINIMUM(count, each)},
-               items);
+        gather(without_f64(type), CHUNKS_AT_ONCE, first, stride,
+               (range){0, (int32_t)LF_MINIMUM(count, each)}, items);
         LF_UNROLL
         for (int i = 0; i < CHUNKS_AT_ONCE; i++)
             tally_chunk(type, items[i], found);
@@ -44,21 +56,25 @@ LF_DEVICE void tally_part(const lf_peaks_arguments *self, const unit *part, int3
     const lf_quantize_plan *plan = &self->job.plan;
     lf_type type = plan->wide_type;
     int32_t size = (int32_t)lf_item_size(type), level = __builtin_ctz(LF_BLOCK / self->job.teams);
-    int64_t stride = plan->along.strides[LF_WIDE], items = part->items, head = items, skipped = 0;
+    int64_t stride = plan->along.strides[LF_WIDE], items = part->items;
     const char *first = plan->wide + part->at.of[LF_WIDE] * size;
-    if (stride == 1 && size <= 4 && items >= CHUNK) {
-        head = (int64_t)(-(uintptr_t)first % CHUNK) >> size / 2;
-        int64_t chunks = (items - head) * size / CHUNK;
-        skipped = head + chunks * chunk_items(type);
-        tally_aligned(type, (const chunk *)(first + head * size) + member, chunks - member,
-                      1 << level, found);
-    }
+    if (stride != 1 || size > 4 || items < CHUNK)
+        return tally_spaced(type, first + member * stride * size, stride * (1 << level),
+                            (items - member + (1 << level) - 1) >> level, found);
+    const char *end = first + items * size;
+    const chunk *from = (const chunk *)(first + (-(uintptr_t)first % CHUNK));
+    const chunk *to = (const chunk *)(end - (uintptr_t)end % CHUNK);
     LF_ROLLED
-    for (int end = 0; end < (skipped ? 2 : 1); end++) {
-        int64_t from = (end ? skipped : 0) + member, count = (end ? items : head) - from;
-        tally_spaced(type, first + from * stride * size, stride * (1 << level),
-                     (count + (1 << level) - 1) >> level, found);
+    for (int side = 0; side < 2 && member == 0; side++) {
+        const char *start = side ? (const char *)to : first,
+                   *stop = side ? end : (const char *)from;
+        chunk few = {};
+        if (start < stop)
+            gather(without_f64(type), 1, start, 1, (range){0, (int32_t)(stop - start) >> size / 2},
+                   &few);
+        tally_chunk(type, few, found);
     }
+    tally_aligned(type, from + member, to - from - member, 1 << level, found);
 }
 
 /* Returns false in every block of threads but the last, which gets its teams' peaks over all. */

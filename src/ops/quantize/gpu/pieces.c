@@ -39,7 +39,7 @@ static bool has_aligned_pieces(const lf_quantize_job *job, int operand, const ch
 }
 
 static bool has_short_steps(const lf_quantize_plan *plan, int operand) {
-    return lf_magnitude(plan->along.strides[operand]) < INT32_MAX / 8;
+    return plan->along.strides[operand] >= 0 && plan->along.strides[operand] < INT32_MAX / 8;
 }
 
 static bool fits_held(const lf_quantize_job *job, bool along) {
@@ -64,7 +64,8 @@ static bool cut_held(lf_held_arguments *arguments) {
     bool paired = plan->block == LF_HELD / 2, teamed = plan->finds_scales;
     if (!paired && plan->block % LF_HELD != 0 && plan->blocks > 1)
         return false;
-    if (teamed && (parts > LF_PIECE_TEAM || (arguments->along && (parts & (parts - 1)) != 0)))
+    bool fills_team = parts <= LF_BLOCK && (parts & (parts - 1)) == 0;
+    if (teamed && (arguments->along ? !fills_team : parts > LF_PIECE_TEAM))
         return false;
     lf_quantize_job_cut(job, paired ? 2 : 1, teamed ? 1 : parts,
                         teamed ? parts * LF_HELD : LF_HELD);

@@ -57,7 +57,7 @@ static int64_t cut_runs(lf_quantize_job *job, int64_t items) {
     }
     int64_t units = lf_divide_up(plan->blocks, LF_MAXIMUM(most, 1));
     int64_t blocks = lf_divide_up(plan->blocks, units);
-    if (units > 1 && blocks > LF_GROUP)
+    if (units > 1 && blocks >= TILE_ALIGNMENT)
         blocks = lf_round_up(blocks, LF_GROUP);
     lf_quantize_job_cut(job, blocks, 1, LF_MINIMUM(blocks * plan->block, plan->along.length));
     int64_t rows = LF_MINIMUM(items / staged_pitch(job), LF_RUN_TILE_SCALES / plan->blocks);
