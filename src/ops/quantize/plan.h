@@ -57,4 +57,4 @@ bool lf_runs_along_memory(const lf_quantize_plan *plan);
 /* Each of these honours a dry run. */
 lf_status lf_quantize_reference(lf_context *context, const lf_quantize_plan *plan);
 lf_status lf_quantize_cpu(lf_context *context, const lf_quantize_plan *plan);
-lf_status lf_quantize_gpu(lf_context *context, const lf_quantize_plan *plan);
+lf_status lf_quantize_gpu(lf_context *context, const lf_quantize_plan *given);

@@ -67,10 +67,11 @@ lf_status lf_quantize_cpu(lf_context *context, const lf_quantize_plan *plan) {
     lf_quantize_task task = task_for(context, plan);
     lf_team team = lf_team_for(context, items * (size + LF_QUANTIZE_COST));
     int64_t own = lf_task_cut(&task, plan->finds_scales && !twice);
-    for (int32_t asked = 0; asked != team.size;) { /* if it shrinks, each has more of the peaks */
+    int32_t asked;
+    do { /* if the team shrinks, each has more of the peaks */
         asked = team.size;
         LF_TRY(lf_team_form(context, items * size, own, lf_divide_up(peak_bytes, asked), &team));
-    }
+    } while (team.size != asked);
     if (context->dry_run)
         return LF_OK;
     uint32_t *shared = (uint32_t *)team.shared;

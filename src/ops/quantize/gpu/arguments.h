@@ -10,6 +10,9 @@
 
 enum { LF_GROUP = 8 }; /* items that a thread converts at once: whole bytes, however packed */
 
+/* In a stage, an f64 has become an f32. */
+LF_INLINE uint32_t staged_size(lf_type type) { return lf_item_size(type) == 2 ? 2 : 4; }
+
 /* A length that numbers are split by. */
 typedef struct lf_count {
     int64_t value;

@@ -113,10 +113,9 @@ LF_DEVICE codes signed_codes(const lf_coder *coder, uint32_t low, uint32_t high,
 }
 
 LF_DEVICE codes encode_nearest(const lf_quantize_job *job, const float *quotients) {
-    lf_type type = job->plan.value_type;
-    if (LF_NATIVE_FP8 && type == LF_E4M3FN)
+    if (LF_NATIVE_FP8 && job->plan.value_type == LF_E4M3FN)
         return native_codes(LF_E4M3FN, quotients);
-    if (LF_NATIVE_FP8 && type == LF_E5M2)
+    if (LF_NATIVE_FP8 && job->plan.value_type == LF_E5M2)
         return native_codes(LF_E5M2, quotients);
     return signed_codes(&job->coder, nearest_magnitudes(job, quotients),
                         nearest_magnitudes(job, quotients + 4), quotients);

@@ -26,9 +26,8 @@ int64_t lf_row_strides(const lf_quantize_job *job, int operand);
 
 enum { LF_WIDEST_ACCESS = 16 }; /* bytes */
 
-/* Of an item in shared memory. */
 LF_INLINE int64_t lf_staged_size(const lf_quantize_plan *plan) {
-    return plan->dequantizes ? 0 : LF_MINIMUM(lf_item_size(plan->wide_type), 4);
+    return staged_size(plan->wide_type);
 }
 
 /* The arguments start with a job. */

@@ -26,8 +26,9 @@ lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan) {
     arguments.side_by_side = is_side_by_side(job, bits);
     return lf_quantize_launch(
         context, plan->dequantizes ? LF_DEQUANTIZE_PIECES : LF_QUANTIZE_PIECES,
-        lf_divide_up(job->total, job->teams), lf_staged_size(plan) * LF_BLOCK * LF_PIECE_ITEMS,
-        &arguments, sizeof arguments);
+        lf_divide_up(job->total, job->teams),
+        plan->dequantizes ? 0 : lf_staged_size(plan) * LF_BLOCK * LF_PIECE_ITEMS, &arguments,
+        sizeof arguments);
 }
 
 /* Whether every piece of an operand is whole, and can be moved by words of `bytes`. */

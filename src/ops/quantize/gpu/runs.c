@@ -84,7 +84,7 @@ lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool 
                         (plan->block | plan->along.length) % LF_GROUP == 0 &&
                         (rows == 1 || plan->along.length % block == 0);
     int64_t places = lf_round_up((rows - 1) * pitch + job->unit_items + LF_GROUP - 1, LF_GROUP);
-    arguments.table = (uint32_t)(places * lf_staged_size(plan));
+    arguments.table = plan->dequantizes ? 0 : (uint32_t)(places * lf_staged_size(plan));
     int64_t tiles = plan->row_count / job->sheet.length * job->bands.value * job->units.value;
     return lf_quantize_launch(context, plan->dequantizes ? LF_DEQUANTIZE_RUNS : LF_QUANTIZE_RUNS,
                               tiles, arguments.table + scales * (int64_t)sizeof(lf_scale),

@@ -8,8 +8,6 @@
 enum { CHUNK = 16 }; /* bytes */
 typedef uint32_t chunk __attribute__((vector_size(CHUNK)));
 
-/* In a stage, an f64 has become an f32. */
-LF_DEVICE uint32_t staged_size(lf_type type) { return lf_item_size(type) == 2 ? 2 : 4; }
 LF_DEVICE int32_t chunk_items(lf_type type) { return lf_item_size(type) == 2 ? 8 : 4; }
 
 LF_DEVICE bool is_aligned(const char *address, uint32_t bytes) {
