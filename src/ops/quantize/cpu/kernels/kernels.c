@@ -1,7 +1,9 @@
 /* The arithmetic of scheme.h, in loops that clang vectorises. */
 #include "ops/quantize/cpu/kernels/peaks.h"
 
-#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) interleave(disable)")
+/* Before a loop over runs of 16 items, whose outputs lie apart from its inputs. */
+#define IN_SIXTEENS                                                                                \
+    _Pragma("clang loop vectorize(assume_safety) vectorize_width(16) interleave(disable)")
 #pragma clang diagnostic ignored "-Wpass-failed" /* some instruction sets cannot vectorise some */
 
 /* Counts in whole steps, which spares a loop its remainder. */
@@ -17,7 +19,7 @@ LF_INLINE float item_at(lf_type type, const char *items, size_t i) {
 LF_INLINE void encode_scales_as(lf_type scales, lf_scaling scaling, float tensor_scale,
                                 const uint32_t *peaks, size_t count, char *codes) {
     scaling.type = scales;
-    INDEPENDENT
+    IN_SIXTEENS
     for (size_t i = 0; i < count; i++)
         lf_store_bits(codes + i * lf_item_size(scales), lf_item_size(scales),
                       lf_scale_code(scaling, peaks[i], tensor_scale));
@@ -43,7 +45,7 @@ static void encode_scales(lf_scaling scaling, float tensor_scale, lf_type type, 
 LF_INLINE void decode_scales_as(lf_type type, float tensor_scale, const char *codes, size_t count,
                                 float *scales) {
     uint32_t size = lf_item_size(type);
-    INDEPENDENT
+    IN_SIXTEENS
     for (size_t i = 0; i < count; i++)
         scales[i] =
             lf_scale_value(type, (uint32_t)lf_load_bits(codes + i * size, size), tensor_scale);
@@ -120,7 +122,7 @@ LF_INLINE void convert_by(task what, lf_type type, lf_type values, bool shared, 
             prefetch(what == DECODE ? (char *)all.narrow + first
                                     : all.batch.items + first * lf_item_size(type),
                      all.batch.ahead);
-            INDEPENDENT
+            IN_SIXTEENS
             for (size_t i = 0; i < RUN; i++)
                 convert_item(what, type, values, all, first + i,
                              shared ? scale : scales[column + i]);
