@@ -8,9 +8,11 @@ add_test(NAME half_gcc COMMAND ${here}/half.sh ${library} gcc -march=native -ffp
 add_test(NAME linkage COMMAND ${here}/linkage.sh ${library})
 
 # With every target. A new family adds its share; the finished library has 25 MB.
-set(reduce_and_scan_megabytes 12)
+set(reduce_and_scan_bytes 12000000)
+set(formats_bytes 2500000)
+math(EXPR allowed_bytes "${reduce_and_scan_bytes} + ${formats_bytes}")
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  add_test(NAME size COMMAND ${here}/size.sh ${library} ${reduce_and_scan_megabytes})
+  add_test(NAME size COMMAND ${here}/size.sh ${library} ${allowed_bytes})
 endif()
 
 if(LANEFOLD_TARGET_LIST MATCHES "gfx")
