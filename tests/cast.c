@@ -3,7 +3,6 @@
 
 #include <lanefold/formats.h>
 
-#define CAST_OPTIONS(...) (&(lf_cast_options){sizeof(lf_cast_options), __VA_ARGS__})
 #define BYTES(...) ((uint8_t[]){__VA_ARGS__})
 #define HALVES(...) ((uint16_t[]){__VA_ARGS__})
 
@@ -121,6 +120,25 @@ static void turns_and_works_in_place(void **) {
     expect(floats, 1, 2, 3, 4, 5, 6);
 }
 
+/* Some widths are that of a tile and the gap after each of its rows. */
+static void turns_rows_of_every_width(void **) {
+    enum { ROWS = 64, WIDEST = 270 };
+    int32_t *items = host_memory(sizeof(int32_t[ROWS][WIDEST]));
+    float *turned = host_memory(sizeof(float[ROWS][WIDEST]));
+    for (int32_t i = 0; i < ROWS * WIDEST; i++)
+        items[i] = i;
+    lf_tensor *input = tensor_of(LF_I32, SHAPE(WIDEST, ROWS), items);
+    for (int32_t width = 1; width <= WIDEST; width++) {
+        for (int32_t row = 0; row < ROWS; row++)
+            for (int32_t column = 0; column < width; column++)
+                turned[row * width + column] = (float)(column * ROWS + row);
+        lf_tensor *output = blank(LF_F32, SHAPE(ROWS, width));
+        succeed(lf_cast(context, view_of(input, 0, SHAPE(ROWS, width), (int64_t[]){1, ROWS}),
+                        output, nullptr));
+        expect_items(output, turned);
+    }
+}
+
 static void stochastic_rounding_is_the_documented_one(void **) {
     enum { COUNT = 20000 };
     const uint64_t seed = 7, first = (1ULL << 32) - 5000;
@@ -182,6 +200,7 @@ int main(void) {
         cmocka_unit_test(floats_clamp_and_integers_wrap),
         cmocka_unit_test(packs_from_the_lowest_bit),
         cmocka_unit_test(turns_and_works_in_place),
+        cmocka_unit_test(turns_rows_of_every_width),
         cmocka_unit_test(stochastic_rounding_is_the_documented_one),
         cmocka_unit_test(the_generator_keeps_its_words),
         cmocka_unit_test(refuses_and_leaves_the_output),

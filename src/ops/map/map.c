@@ -149,6 +149,7 @@ static void shape_tiles(lf_map *map, int32_t items, int32_t gap) {
 
 void lf_map_cut(lf_map *map, int32_t items, int32_t gap) {
     shape_tiles(map, items, gap);
+    bool gapless = map->tiles_in_row == 1 && map->pitch == map->columns.length;
     for (int i = 0; i < map->operand_count; i++) {
         lf_map_operand *operand = &map->operands[i];
         bool whole = has_whole_rows(map, i);
@@ -156,8 +157,7 @@ void lf_map_cut(lf_map *map, int32_t items, int32_t gap) {
         operand->contiguous =
             map->tile_rows == 1
                 ? whole
-                : map->pitch == map->columns.length && is_dense(map, i) &&
-                      is_whole_bytes(map, i, operand->start) &&
+                : gapless && is_dense(map, i) && is_whole_bytes(map, i, operand->start) &&
                       (map->tiles == 1 || is_whole_bytes(map, i, map->pitch * map->tile_rows));
     }
 }
