@@ -156,3 +156,9 @@ def test_auto_passes_over_a_refused_device() -> None:
 
 def test_check_finds_a_wrong_result() -> None:
     assert check_ops(fault="download") == (1, "hip:0")
+
+
+@pytest.mark.parametrize("choice", ["--from f32 --to e5m2", "--function fma_sat --from f16"])
+def test_the_checker_keeps_the_runtimes_rules(choice: str) -> None:
+    settings = double(devices="gfx942,gfx942", leaks="1")
+    assert "PASSED: hip:0" in run("check", *choice.split(), "--device", "hip:0", env=settings)
