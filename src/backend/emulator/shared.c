@@ -14,6 +14,8 @@ enum {
     ARENA_BYTES = 2 * MOST_SHARED_BYTES + (128 << 10),
 };
 
+thread_local int32_t lf_emulator_shared_bytes;
+
 /* Accesses of one kind that no barrier is known to separate. They all came from the aligned
  * 2^level threads around `thread`, which made the latest. */
 typedef struct access {
@@ -68,7 +70,8 @@ void *lf_emulator_shared_variable(const void *key, size_t bytes) {
     if (total > VARIABLE_BYTES || self->count > MOST_SHARED_VARIABLES)
         lf_emulator_fail("declares %zu bytes in %d shared variables, past %d or %d", total,
                          self->count, VARIABLE_BYTES, MOST_SHARED_VARIABLES);
-    int32_t limit = shared_limit(machine->kernel->wave_size);
+    int32_t limit = lf_emulator_shared_bytes ? lf_emulator_shared_bytes
+                                             : shared_limit(machine->kernel->wave_size);
     if (total + self->ranges[0].bytes > (size_t)limit)
         lf_emulator_fail("declares %zu bytes of shared memory beside the launch's %zu, and a block "
                          "has %d",

@@ -9,6 +9,9 @@ enum { MOST_SHARED_BYTES = 256 << 10, MOST_SHARED_VARIABLES = 64 };
 /* Wave size 32 has the shared memory of an NVIDIA H100, and 64 that of an AMD MI300. */
 static inline int32_t shared_limit(uint32_t wave_size) { return wave_size == 32 ? 232448 : 65536; }
 
+/* If not 0, the limit for this thread's launches, which then stand for another device's. */
+[[gnu::visibility("default")]] extern thread_local int32_t lf_emulator_shared_bytes;
+
 typedef struct shared_range {
     const void *key;
     unsigned char *start;

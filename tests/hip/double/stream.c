@@ -1,6 +1,8 @@
 /* Streams, captures and graphs. Each is a list of operations. */
 #include "double.h"
 
+#include "backend/emulator/shared.h"
+
 #include <stdio.h>
 
 struct ihipGraph {
@@ -62,11 +64,19 @@ void enqueue(hipStream_t stream, const operation *work) {
 
 bool is_capturing(hipStream_t stream) { return resolve(stream)->captured; }
 
+static const char *launch(const model *device, const operation *work) {
+    lf_emulator_shared_bytes = (int32_t)device->shared_bytes;
+    const char *failure =
+        lf_emulator_launch(work->kernel, work->blocks, work->bytes, work->arguments);
+    lf_emulator_shared_bytes = 0;
+    return failure;
+}
+
 static void run(hipStream_t self) {
     for (const operation *work = self->queued.first; work && !self->error; work = work->next) {
         const char *failure = nullptr;
         if (work->kernel)
-            failure = lf_emulator_launch(work->kernel, work->blocks, work->bytes, work->arguments);
+            failure = launch(devices[self->device], work);
         else if (work->from)
             memmove(work->to, work->from, work->bytes);
         else
