@@ -20,6 +20,7 @@ static_assert(sizeof(binades) <= sizeof(lf_cast_tables));
 
 static void prepare(lf_cast_job job, lf_cast_tables *tables) {
     lf_format from = lf_format_of(job.from == LF_F16 ? LF_F16 : LF_BF16), to = lf_format_of(job.to);
+    __builtin_assume(to.fraction_bits < from.fraction_bits);
     uint32_t least = from.bias - to.bias + 1, places = from.fraction_bits - to.fraction_bits;
     uint32_t rebias = (least - 1) << from.fraction_bits;
     uint32_t faint = job.from == LF_F16 ? 0 : least - FAINT_BINADES;

@@ -26,7 +26,7 @@ static void decode(lf_type from, void *values, const char *items, int64_t count)
     switch (from) {
         LF_BYTE_TYPES(CASE);
         LF_WIDER_TYPES(CASE);
-    default: break;
+    default: __builtin_unreachable();
     }
 #undef CASE
 }

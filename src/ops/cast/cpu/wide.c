@@ -20,7 +20,7 @@ static void hold(lf_cast_job job, uint64_t *words, const char *items, int64_t co
     switch (job.from) {
         LF_BYTE_TYPES(CASE);
         LF_WIDER_TYPES(CASE);
-    default: break;
+    default: __builtin_unreachable();
     }
 #undef CASE
 }

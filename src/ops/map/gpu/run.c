@@ -33,8 +33,8 @@ static bool stays_in_half(const lf_map *map, int which) {
 }
 
 static int32_t choose_items(const lf_processor *processor, const lf_map *map, int32_t round) {
-    int32_t bits = 0;
-    for (int i = 0; i < map->operand_count; i++)
+    int32_t bits = (int32_t)LF_MAXIMUM(map->operands[LF_MAP_OUTPUT].bits, 8);
+    for (int i = LF_MAP_INPUT; i < map->operand_count; i++)
         if (map->operands[i].data || map->row_count > 1 || map->columns.strides[i] != 1 ||
             !stays_in_half(map, i))
             bits += (int32_t)LF_MAXIMUM(map->operands[i].bits, 8);

@@ -22,7 +22,7 @@ LF_INLINE void decode_as(lf_type type, lane *restrict to, const char *restrict f
  * instruction widens an f16, that is the quicker way. */
 LF_INLINE float widen_fp8(lf_type type, uint8_t code) {
     lf_format format = lf_format_of(type);
-    if (!LF_NATIVE_HALF || format.fraction_bits != 3)
+    if (format.fraction_bits != 3 || !LF_NATIVE_HALF)
         return lf_decode(type, code);
     uint16_t half = (uint16_t)((int8_t)code * 0x80) & 0xBF80;
     bool nan = (format.nan == format.sign ? code : code & 0x7F) == format.nan;
