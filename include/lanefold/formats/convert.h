@@ -84,9 +84,15 @@ LF_INLINE uint64_t lf_convert_f64(lf_type to, double value, lf_rule rule) {
         return value != value ? LF_F64_NAN : bits - (rule.saturate && bits << 1 == 0x7FFULL << 53);
     if (lf_type_is_integer(to))
         return lf_f64_to_integer(to, value, rule);
-    if (to == LF_F32 && rule.rounding == LF_NEAREST_EVEN)
-        return lf_encode(to, (float)value, rule);
-    return lf_encode_exact(lf_format_of(to), lf_exact_f64(value), rule);
+    if (to != LF_F32 || rule.rounding == LF_STOCHASTIC)
+        return lf_encode_exact(lf_format_of(to), lf_exact_f64(value), rule);
+    float rounded = (float)value;
+    if (rule.rounding != LF_NEAREST_EVEN) {
+        double wanted = lf_f64_from_bits(bits << 1 >> 1), got = lf_f32_magnitude(rounded);
+        rounded = lf_f32_from_bits(lf_redirect(rule.rounding, bits >> 63 != 0, lf_f32_bits(rounded),
+                                               got < wanted, wanted < got));
+    }
+    return lf_encode(to, rounded, rule);
 }
 
 LF_INLINE uint64_t lf_convert_f32(lf_type to, float value, lf_rule rule) {

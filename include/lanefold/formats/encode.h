@@ -51,9 +51,9 @@ LF_INLINE uint32_t lf_direct_f16(float value, lf_rounding rounding) {
 #if LF_NATIVE_DIRECTED_HALF
     uint32_t code = lf_native_narrow_f16(value, rounding == LF_UP, rounding == LF_DOWN);
 #else
-    uint32_t code = lf_f32_to_f16(value), away = lf_away(rounding, lf_f32_bits(value) >> 31 != 0);
+    uint32_t code = lf_f32_to_f16(value);
     float wanted = lf_f32_magnitude(value), got = lf_f32_magnitude(lf_f16_to_f32((uint16_t)code));
-    code += (away & (got < wanted)) - (~away & (got > wanted));
+    code = lf_redirect(rounding, lf_f32_bits(value) >> 31 != 0, code, got < wanted, wanted < got);
 #endif
     return value != value ? LF_F16_NAN : code;
 }

@@ -53,6 +53,14 @@ LF_INLINE uint32_t lf_push(lf_rule rule, bool negative, uint32_t odd) {
                                             : lf_away(rule.rounding, negative);
 }
 
+/* Makes a directed rounding of the code that is nearest, by whether its magnitude is under or over
+ * the one wanted. */
+LF_INLINE uint32_t lf_redirect(lf_rounding rounding, bool negative, uint32_t nearest, bool under,
+                               bool over) {
+    uint32_t away = lf_away(rounding, negative);
+    return nearest + (away & under) - (~away & over);
+}
+
 /* 1 if a magnitude with this rest rounds up, and else 0. */
 LF_INLINE uint32_t lf_carry(lf_rule rule, bool negative, uint32_t odd, uint32_t rest) {
     return rest > ~lf_push(rule, negative, odd);

@@ -18,9 +18,11 @@ static const lf_cast_route *const routes[][LF_ISA_COUNT] = {
 };
 
 static bool is_direct(lf_cast_job job) {
-    if (job.to == LF_F32)
-        return !lf_fits_f32(job.from) && job.rounding == LF_NEAREST_EVEN && !job.saturate;
-    return lf_cast_wraps(job);
+    bool plain = job.rounding == LF_NEAREST_EVEN && !(job.saturate && lf_type_is_float(job.from));
+    if (job.to == LF_F64 || (job.to == LF_F32 && !lf_fits_f32(job.from)))
+        return plain;
+    return lf_cast_wraps(job) ||
+           (job.to == job.from && (job.to == LF_F16 || job.to == LF_BF16) && plain);
 }
 
 /* Some normal values of e5m2fnuz are subnormal in f16. */
@@ -51,12 +53,12 @@ lf_status lf_cast_cpu(lf_context *context, lf_map *map, lf_cast_job job) {
     const lf_cast_route *route = nullptr;
     if (fits_binades(job))
         route = routes[BINADES][isa];
-    else if (lf_cast_has_table(job, 16) && !is_direct(job))
+    else if (lf_cast_has_table(job, 16) && (lf_code_bits(job.from) < 8 || !is_direct(job)))
         route = routes[TABLE][isa];
     if (!route || map->items < LF_CAST_TABLE_ITEMS)
         return lf_map_cpu(context, map, lf_cast_kernel(isa, job), &job, LF_CAST_COST);
     lf_cast_tables tables;
-    lf_pool_run(1, true, prepare,
-                &(preparation){route, job, &tables}); /* in the standard float mode */
+    /* The pool sets the standard float mode. */
+    lf_pool_run(1, true, prepare, &(preparation){route, job, &tables});
     return lf_map_cpu(context, map, route->run, &tables, 0);
 }
