@@ -1,11 +1,10 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 if(NOT CMAKE_C_COMPILER)
   find_program(CMAKE_C_COMPILER NAMES clang-22 clang-21 clang-20 clang REQUIRED)
 endif()
-file(STRINGS include/lanefold/status.h version REGEX "define LF_VERSION")
-string(REGEX MATCH "[0-9.]+" version "${version}")
-project(Lanefold VERSION ${version} LANGUAGES C)
+file(STRINGS include/lanefold/status.h version REGEX "define LF_VERSION \"([0-9.]+)")
+project(Lanefold VERSION ${CMAKE_MATCH_1} LANGUAGES C)
 
 include(CMakeDependentOption)
 option(LANEFOLD_PYTHON "Build the Python package, if Python is found" ${PROJECT_IS_TOP_LEVEL})

@@ -18,7 +18,7 @@ else()
   set(LANEFOLD_CCCL "the toolkit, which is old; install nvidia-cuda-cccl or set LANEFOLD_CCCL")
 endif()
 add_custom_command(OUTPUT libbench_cub.so
-  COMMAND ${LANEFOLD_NVCC} -O3 -std=c++17 -gencode=arch=compute_90,code=[sm_90,compute_90] ${cccl}
+  COMMAND ${LANEFOLD_NVCC} -O3 -std=c++20 -gencode=arch=compute_90,code=[sm_90,compute_90] ${cccl}
     -DCCCL_DISABLE_NVTX -shared -cudart=static -Xcompiler=-fPIC,-fvisibility=hidden
     ${CMAKE_CURRENT_SOURCE_DIR}/native/cub.cu -o libbench_cub.so
   COMMENT "Compiling CUB from ${LANEFOLD_CCCL}"

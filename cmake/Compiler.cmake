@@ -28,7 +28,7 @@ set(LANEFOLD_C_FLAGS ${LANEFOLD_LANGUAGE_FLAGS} ${LANEFOLD_WARNING_FLAGS}
   -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${LANEFOLD_C_FLAGS}>")
 add_compile_definitions(_GNU_SOURCE)
-add_link_options($<$<LINK_LANGUAGE:C>:-fuse-ld=lld>)
+set(CMAKE_LINKER_TYPE LLD)
 
 # For code that sees the inside of the library.
 add_library(lanefold_private INTERFACE)

@@ -108,7 +108,7 @@ lf_module @module@ = {"@module@", .version = LF_VERSION, .images = lf_module_ima
 endfunction()
 
 function(lanefold_add_user_file is_operator module source)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "DEFINITIONS;INCLUDE_DIRECTORIES;OPTIONS;TARGETS")
+  cmake_parse_arguments(PARSE_ARGN arg "" "" "DEFINITIONS;INCLUDE_DIRECTORIES;OPTIONS;TARGETS")
   if(NOT module MATCHES "^[A-Za-z_][A-Za-z0-9_]*$")
     message(FATAL_ERROR "A module's name is a C identifier, and \"${module}\" is not")
   elseif(arg_UNPARSED_ARGUMENTS)

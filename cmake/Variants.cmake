@@ -15,7 +15,7 @@ endfunction()
 
 # lanefold_add_variants(<library> <name> SOURCES <file>... VARIANTS <variant>... [FLAGS <flag>...])
 function(lanefold_add_variants library name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;VARIANTS;FLAGS")
+  cmake_parse_arguments(PARSE_ARGN arg "" "" "SOURCES;VARIANTS;FLAGS")
   foreach(variant IN LISTS arg_VARIANTS)
     lanefold_variant_flags(${variant} flags)
     add_library(${name}_${variant} OBJECT ${arg_SOURCES})

@@ -1,6 +1,6 @@
 # The examples. This is also a project of its own, which takes Lanefold in as yours would.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 if(NOT TARGET lanefold)
   project(Examples LANGUAGES C)
   include(FetchContent)

@@ -6,7 +6,7 @@ endif()
 if(SKBUILD)
   set(required REQUIRED)
 endif()
-find_package(Python 3.11 ${required} COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 ${required} COMPONENTS Interpreter Development.SABIModule)
 if(NOT Python_FOUND)
   message(STATUS "Leaving out the Python package, which needs Python 3.11 or later and its headers")
   return()
@@ -20,14 +20,13 @@ foreach(file IN LISTS glue)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.c)
-add_library(lanefold_python MODULE ${sources})
-target_compile_definitions(lanefold_python PRIVATE Py_LIMITED_API=0x030B0000)
-target_link_libraries(lanefold_python PRIVATE lanefold Python::Module)
+Python_add_library(lanefold_python MODULE USE_SABI 3.11 ${sources})
+target_link_libraries(lanefold_python PRIVATE lanefold)
 # A small call is mostly calls between these files.
 target_compile_options(lanefold_python PRIVATE $<$<CONFIG:Release>:-flto> -fno-plt)
 target_link_options(lanefold_python PRIVATE $<$<CONFIG:Release>:-flto>)
 set_target_properties(lanefold_python PROPERTIES
-  OUTPUT_NAME _core PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package}
+  OUTPUT_NAME _core SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package}
   BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH $ORIGIN)
 
 if(SKBUILD)

@@ -4,7 +4,7 @@
 set(LANEFOLD_BENCH_SHAPES u32_256x8 u32_512x12 f32_128x4 f32_1024x2 u64_128x8 f64_96x5 u8_256x16
   u32_64x16 f32_384x6 u64_256x4 u16_128x8 f64_512x2 f32_256x32
   CACHE STRING "The item types, threads and items a thread at which the kit is timed")
-set(nvcc ${LANEFOLD_NVCC} -arch=sm_90 -cubin -I${PROJECT_SOURCE_DIR}/include)
+set(nvcc ${LANEFOLD_NVCC} -std=c++20 -arch=sm_90 -cubin -I${PROJECT_SOURCE_DIR}/include)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(LANEFOLD_KERNEL_DIR ${CMAKE_CURRENT_BINARY_DIR})
 

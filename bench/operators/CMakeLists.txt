@@ -4,7 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(peers ${CMAKE_CURRENT_BINARY_DIR}/libcub_operators.so)
 add_custom_command(OUTPUT ${peers}
-  COMMAND ${LANEFOLD_NVCC} -O3 -std=c++17 -gencode=arch=compute_90,code=[sm_90,compute_90] ${cccl}
+  COMMAND ${LANEFOLD_NVCC} -O3 -std=c++20 -gencode=arch=compute_90,code=[sm_90,compute_90] ${cccl}
     -DCCCL_DISABLE_NVTX -shared -cudart=static -Xcompiler=-fPIC -Xlinker=-soname,libcub_operators.so
     -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${peers}
   DEPENDS cub.cu operators.h VERBATIM)

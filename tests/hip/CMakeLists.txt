@@ -23,7 +23,7 @@ if(version VERSION_LESS 6.3)
 endif()
 
 set(rocm_flags -D__HIP_PLATFORM_AMD__ -isystem${rocm}/include)
-add_test(NAME hip_api COMMAND ${CMAKE_C_COMPILER} -x c++ -std=c++17 -fsyntax-only ${rocm_flags}
+add_test(NAME hip_api COMMAND ${CMAKE_C_COMPILER} -x c++ -std=c++23 -fsyntax-only ${rocm_flags}
   -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}/api.cpp)
 
 # The real runtime has every function and passes for new enough, whether or not it finds a GPU.

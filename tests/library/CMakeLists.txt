@@ -2,8 +2,11 @@
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(library $<TARGET_FILE:lanefold>)
-add_test(NAME headers_c11 COMMAND ${here}/headers.sh ${library} gcc -x c -std=c11)
-add_test(NAME headers_c++ COMMAND ${here}/headers.sh ${library} g++ -x c++ -std=c++11)
+# The headers promise the oldest of these standards, and must suit the newest too.
+foreach(year 11 23)
+  add_test(NAME headers_c${year} COMMAND ${here}/headers.sh ${library} gcc -x c -std=c${year})
+  add_test(NAME headers_c++${year} COMMAND ${here}/headers.sh ${library} g++ -x c++ -std=c++${year})
+endforeach()
 add_test(NAME half_gcc COMMAND ${here}/half.sh ${library} gcc -march=native -ffp-contract=fast)
 add_test(NAME linkage COMMAND ${here}/linkage.sh ${library})
 
@@ -35,7 +38,7 @@ if(CUDAToolkit_FOUND)
   if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8) # the first with fp6, fp4 and e8m0
     list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE cuda_headers)
     add_custom_command(OUTPUT cuda_formats DEPENDS cuda_formats.cpp lanefold DEPFILE cuda_formats.d
-      COMMAND g++ -std=c++17 -O1 -Wall -Wextra -I${PROJECT_SOURCE_DIR}/include ${cuda_headers} -MD
+      COMMAND g++ -std=c++23 -O1 -Wall -Wextra -I${PROJECT_SOURCE_DIR}/include ${cuda_headers} -MD
         ${here}/cuda_formats.cpp ${library} -Wl,-rpath,${PROJECT_BINARY_DIR}
         -o ${CMAKE_CURRENT_BINARY_DIR}/cuda_formats VERBATIM)
     add_custom_target(test_cuda_formats ALL DEPENDS cuda_formats)

@@ -1,9 +1,6 @@
 """Casts beside those of ml_dtypes and PyTorch: equal in every bit, but for the differences that are
 written out here. Where a peer's versions disagree, it must have one behaviour on all inputs."""
 
-import itertools
-from collections.abc import Iterator
-
 import lanefold as lf
 import numpy as np
 import pytest
@@ -36,17 +33,7 @@ def with_one_nan(x: np.ndarray, type: str) -> np.ndarray:
     return np.where(np.isnan(values_of(x, type)), formats.encode(type, np.nan), codes_of(x))
 
 
-def roundings(x: np.ndarray, source: str, to: str, saturate: bool = False) -> Iterator[np.ndarray]:
-    """Older versions round an f64 twice, first to f32, and round up to e8m0 all that lies between
-    its two least values."""
-    for given in (x, x.astype("f4")) if source == "f64" else (x,):
-        codes = codes_of(lf.cast(given, to, saturate=saturate))
-        yield codes
-        if to == "e8m0":
-            yield np.where((codes == 0) & (given.astype("f8") > 2.0**-127), 1, codes)
-
-
-def assert_one_of(got: np.ndarray, behaviours: Iterator[np.ndarray], x: np.ndarray) -> None:
+def assert_one_of(got: np.ndarray, behaviours: list[np.ndarray], x: np.ndarray) -> None:
     wrong = min((got != expected for expected in behaviours), key=np.sum)
     assert not wrong.any(), f"{x[wrong][:5]} give codes {got[wrong][:5]}"
 
@@ -65,16 +52,14 @@ def test_ml_dtypes_narrows_alike(source: str, to: str) -> None:
             return np.where(np.isnan(values), zeros, codes)
         return codes
 
-    if (source, to) == ("f64", "e8m0"):  # through f32, the least f64 would be zero
-        x, values = (array[(values == 0) | ~(np.abs(values) < 1e-44)] for array in (x, values))
     got = with_one_nan(x.astype(DTYPES[to]), to)
-    assert_one_of(got, map(as_ml_dtypes, roundings(x, source, to)), x)
+    assert_one_of(got, [as_ml_dtypes(codes_of(lf.cast(x, to)))], x)
 
 
 @pytest.mark.parametrize("to", ["i4", "u4"])
 @pytest.mark.parametrize("source", SOURCES)
 def test_ml_dtypes_truncates_to_its_integers(source: str, to: str) -> None:
-    """Out of range it wraps or gives 0, by its version, where Lanefold clamps."""
+    """Out of range it does not clamp, as Lanefold does."""
     x = inputs(source, to)
     low, high = (-8, 7) if to == "i4" else (0, 15)
     inside = x[(values_of(x, source) >= low) & (values_of(x, source) <= high)]
@@ -114,9 +99,13 @@ def torch_cast(x: np.ndarray, to: str) -> np.ndarray:
 def test_pytorch_narrows_alike(source: str, to: str) -> None:
     x = inputs(source, to)
     got = torch_cast(x, to)
-    behaviours = roundings(np.abs(x) if to == "e8m0" else x, source, to)  # it ignores the sign
-    if to == "e4m3fn":  # newer versions saturate
-        behaviours = itertools.chain(behaviours, roundings(x, source, to, saturate=True))
+    given = np.abs(x) if to == "e8m0" else x  # it ignores the sign
+    # A GPU machine may bring an older version, which may round an f64 twice or not saturate.
+    behaviours = [
+        codes_of(lf.cast(items, to, saturate=saturate))
+        for items in ([given, given.astype("f4")] if source == "f64" else [given])
+        for saturate in {False, to == "e4m3fn"}
+    ]
     assert_one_of(got, behaviours, x)
 
 

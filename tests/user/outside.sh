@@ -14,7 +14,7 @@ cmake -S "$examples" -B . -G Ninja -DCMAKE_C_COMPILER="$2" -DLANEFOLD_TARGETS="$
 cmake --build . --target transpose_kernels compose_steps
 cp "$build/liblanefold.so" .
 for example in transpose recurrence; do
-    gcc -std=c11 -I"$examples/../include" "$examples/$example/main.c" ./*.a liblanefold.so \
+    gcc -std=c23 -I"$examples/../include" "$examples/$example/main.c" ./*.a liblanefold.so \
         -Wl,-rpath,"$folder" -o $example
 done
 
