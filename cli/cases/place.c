@@ -119,7 +119,8 @@ static void explain(const test_case *self, operand which, const void *expected, 
 bool results_differ(const test_case *self, void *const expected[OPERANDS],
                     void *const actual[OPERANDS], case_text *problem) {
     for (operand i = OUTPUT; i < OPERANDS; i++) {
-        if (memcmp(expected[i], actual[i], allocation_bytes(&self->layouts[i])) == 0)
+        size_t bytes = allocation_bytes(&self->layouts[i]);
+        if (bytes == 0 || memcmp(expected[i], actual[i], bytes) == 0)
             continue;
         FILE *line = allocated(fmemopen(problem->text, sizeof problem->text, "w"));
         explain(self, i, expected[i], actual[i], line);
