@@ -9,7 +9,7 @@
 VENV ?= .venv
 SAMPLE = reduce examples/data/sample.npy --op mean --axes 0
 CONFIGURE = cmake -S . -G Ninja --log-level=WARNING $(CMAKE_FLAGS)
-CTEST = ctest --output-on-failure --timeout 900 --test-dir
+CTEST = ctest --parallel 2 --output-on-failure --timeout 900 --test-dir
 PYTHON = PYTHONPATH=$(CURDIR)/build/python $(VENV)/bin/python
 
 .PHONY: all configure configure-local run test bench lint test-sanitize test-neon test-wheel clean
