@@ -19,7 +19,6 @@ enum {
 
     /* GPU: runs. */
     LF_RUN_TILE_BYTES = 36 << 10,   /* of staged input */
-    LF_RUN_TILE_ITEMS = 18432,      /* of a dequantisation, which stages nothing */
     LF_LEAST_RUN_TILE_ITEMS = 2048, /* a group for each thread */
     LF_RUN_TILE_SCALES = 2048,
     LF_STAGED_BLOCK_BYTES = 108 << 10, /* a longer block is read twice */

@@ -1,2 +1,2 @@
-target_sources(lanefold PRIVATE job.c peaks.c pieces.c run.c runs.c)
+target_sources(lanefold PRIVATE held.c job.c peaks.c pieces.c run.c runs.c)
 lanefold_add_kernels(quantize kernels.c blocks_f32)

@@ -179,9 +179,3 @@ LF_DEVICE void divide_all(const lf_quantize_plan *plan, const float *items, lf_s
     for (int i = 0; i < LF_GROUP; i++)
         quotients[i] = quotient(items[i], scale);
 }
-
-LF_DEVICE void multiply_all(float *items, float scale) {
-    LF_UNROLL
-    for (int i = 0; i < LF_GROUP; i++)
-        items[i] *= scale;
-}

@@ -1,9 +1,9 @@
 #include "ops/quantize/gpu/job.h"
 
 static const char *const kernel_names[] = {
-    [LF_QUANTIZE_HELD] = "quantize_held",     [LF_QUANTIZE_RUNS] = "quantize_runs",
-    [LF_QUANTIZE_PIECES] = "quantize_pieces", [LF_QUANTIZE_PEAKS] = "quantize_peaks",
-    [LF_DEQUANTIZE_RUNS] = "dequantize_runs", [LF_DEQUANTIZE_PIECES] = "dequantize_pieces",
+    [LF_QUANTIZE_HELD] = "quantize_held",         [LF_QUANTIZE_RUNS] = "quantize_runs",
+    [LF_QUANTIZE_PIECES] = "quantize_pieces",     [LF_QUANTIZE_PEAKS] = "quantize_peaks",
+    [LF_DEQUANTIZE_PIECES] = "dequantize_pieces",
 };
 
 static lf_module module = {"quantize_blocks_f32", kernel_names};

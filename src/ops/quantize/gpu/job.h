@@ -9,7 +9,6 @@ typedef enum lf_quantize_kernel {
     LF_QUANTIZE_RUNS,
     LF_QUANTIZE_PIECES,
     LF_QUANTIZE_PEAKS,
-    LF_DEQUANTIZE_RUNS,
     LF_DEQUANTIZE_PIECES,
 } lf_quantize_kernel;
 
@@ -36,6 +35,9 @@ lf_status lf_quantize_launch(lf_context *context, lf_quantize_kernel kernel, int
 
 /* Queues the finding of scales alone. */
 lf_status lf_quantize_find(lf_context *context, const lf_quantize_plan *plan, lf_peak_use use);
+
+/* Whether neighbouring rows' values make up whole bytes, the same in each step along a row. */
+bool lf_is_side_by_side(const lf_quantize_job *job);
 
 /* Returns false if the kernel of held.h does not take the plan. */
 bool lf_plan_held(const lf_quantize_plan *plan, lf_held_arguments *arguments);

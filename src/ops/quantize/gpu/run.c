@@ -31,6 +31,8 @@ lf_status lf_quantize_gpu(lf_context *context, const lf_quantize_plan *given) {
         LF_TRY(lf_quantize_find(context, &plan, plan.per_tensor ? LF_ONE_SCALE : LF_BLOCK_SCALES));
     if (empty)
         return LF_OK;
+    if (plan.dequantizes)
+        return lf_queue_pieces(context, &plan);
     plan.finds_scales &= !twice;
     lf_held_arguments held = {};
     if (lf_plan_held(&plan, &held))

@@ -14,18 +14,11 @@ static bool is_flat(const lf_quantize_job *job) {
     return flat;
 }
 
-/* Whether whole groups can be rounded and written, or read and written, with no further tests. */
+/* Whether whole groups can be rounded and written with no further tests. */
 static bool has_plain_groups(const lf_quantize_job *job) {
     const lf_quantize_plan *plan = &job->plan;
-    if ((uintptr_t)plan->values % (job->bits & -job->bits) != 0)
-        return false;
-    if (!plan->dequantizes)
-        return plan->rounding == LF_NEAREST_EVEN;
-    int64_t drift = job->sheet.strides[LF_WIDE] - job->sheet.strides[LF_VALUES];
-    for (const lf_axis *axis = plan->rows.axes; axis < plan->rows.axes + plan->rows.count; axis++)
-        drift |= axis->strides[LF_WIDE] - axis->strides[LF_VALUES];
-    return plan->wide_type != LF_F64 && plan->along.strides[LF_WIDE] == 1 &&
-           drift % LF_GROUP == 0 && (uintptr_t)plan->wide % LF_WIDEST_ACCESS == 0;
+    return (uintptr_t)plan->values % (job->bits & -job->bits) == 0 &&
+           plan->rounding == LF_NEAREST_EVEN;
 }
 
 /* Rows in a stage keep their values' places within groups, and share one only if they are flat. */
@@ -39,8 +32,7 @@ static int64_t staged_pitch(const lf_quantize_job *job) {
 }
 
 static int64_t tile_items(const lf_processor *processor, const lf_quantize_plan *plan) {
-    int64_t usual =
-        plan->dequantizes ? LF_RUN_TILE_ITEMS : LF_RUN_TILE_BYTES / lf_staged_size(plan);
+    int64_t usual = LF_RUN_TILE_BYTES / lf_staged_size(plan);
     int64_t share = plan->row_count * plan->along.length / lf_busy_blocks(processor);
     return LF_MINIMUM(usual, lf_round_up(share + 1, LF_LEAST_RUN_TILE_ITEMS));
 }
@@ -84,9 +76,9 @@ lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool 
                         (plan->block | plan->along.length) % LF_GROUP == 0 &&
                         (rows == 1 || plan->along.length % block == 0);
     int64_t places = lf_round_up((rows - 1) * pitch + job->unit_items + LF_GROUP - 1, LF_GROUP);
-    arguments.table = plan->dequantizes ? 0 : (uint32_t)(places * lf_staged_size(plan));
+    arguments.table = (uint32_t)(places * lf_staged_size(plan));
     int64_t tiles = plan->row_count / job->sheet.length * job->bands.value * job->units.value;
-    return lf_quantize_launch(context, plan->dequantizes ? LF_DEQUANTIZE_RUNS : LF_QUANTIZE_RUNS,
-                              tiles, arguments.table + scales * (int64_t)sizeof(lf_scale),
-                              &arguments, sizeof arguments);
+    return lf_quantize_launch(context, LF_QUANTIZE_RUNS, tiles,
+                              arguments.table + scales * (int64_t)sizeof(lf_scale), &arguments,
+                              sizeof arguments);
 }

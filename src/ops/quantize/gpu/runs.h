@@ -8,7 +8,7 @@
  *     groups   |  0    |   1   |   2   |   3   |   4   |   5   |   6   |
  *
  * Rows that follow each other in memory are one line of the stage. Others are a line each, with
- * gaps that keep the groups aligned. Dequantising needs the table, but no stage. */
+ * gaps that keep the groups aligned. */
 #pragma once
 
 #include "ops/quantize/gpu/values.h"

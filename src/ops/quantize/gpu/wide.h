@@ -1,4 +1,4 @@
-/* The wide side of quantisation: staging items, their peak, and storing results. Device code. */
+/* The wide side of quantisation: staging items, and their peak. Device code. */
 #pragma once
 
 #include "ops/quantize/gpu/walk.h"
@@ -128,61 +128,4 @@ LF_DEVICE uint32_t tallied_peak(lf_type type, tally self, bool ignores_nan) {
     uint32_t any = lf_greater(self.unsigned_most >> 16, self.unsigned_most & 0xFFFF);
     return type == LF_F16 ? peak_from_keys(LF_F16, finite, ignores_nan ? 0 : any)
                           : peak_from_keys(LF_BF16, finite, ignores_nan ? 0 : any);
-}
-
-LF_DEVICE void store_as(uint32_t size, char *first, int64_t stride, range wanted,
-                        const chunk *chunks) {
-    if (stride == 1 && covers(wanted, LF_GROUP) && is_aligned(first, CHUNK)) {
-        LF_UNROLL
-        for (uint32_t i = 0; i < size / 2; i++)
-            ((chunk *)first)[i] = chunks[i];
-        return;
-    }
-    LF_KEEP_BRANCH(size);
-    LF_UNROLL
-    for (int32_t i = 0; i < LF_GROUP; i++, first += stride * size)
-        if (holds(wanted, i))
-            lf_store_bits(first, size,
-                          size == 2 ? chunks[0][i / 2] >> i % 2 * 16 : chunks[i / 4][i % 4]);
-}
-
-LF_DEVICE chunk narrowed(lf_type type, const float *items) {
-    chunk words;
-    LF_KEEP_BRANCH(type);
-    LF_UNROLL
-    for (int i = 0; i < 4; i++)
-        words[i] = type == LF_F32 ? (items[i] != items[i] ? LF_F32_NAN : lf_f32_bits(items[i]))
-                                  : lf_f32_to_pair(type, items[2 * i], items[2 * i + 1]);
-    return words;
-}
-
-/* For neighbours of f32, f16 or bf16 that start a chunk. */
-LF_DEVICE void store_aligned(lf_type type, char *first, const float *items) {
-    chunk *chunks = (chunk *)first;
-    if (type == LF_F32) {
-        chunks[0] = narrowed(LF_F32, items);
-        chunks[1] = narrowed(LF_F32, items + 4);
-    } else {
-        chunks[0] = type == LF_F16 ? narrowed(LF_F16, items) : narrowed(LF_BF16, items);
-    }
-}
-
-/* Rounds a group of dequantised items to the output's type, and stores them. */
-LF_DEVICE void store_wide(const lf_quantize_plan *plan, int64_t offset, range wanted,
-                          const float *items) {
-    lf_type type = plan->wide_type;
-    int64_t stride = plan->along.strides[LF_WIDE];
-    char *first = plan->wide + offset * lf_item_size(type);
-    if (lf_item_size(type) == 2) {
-        chunk halves = type == LF_F16 ? narrowed(LF_F16, items) : narrowed(LF_BF16, items);
-        store_as(2, first, stride, wanted, &halves);
-    } else if (type == LF_F32) {
-        store_as(4, first, stride, wanted,
-                 (chunk[]){narrowed(LF_F32, items), narrowed(LF_F32, items + 4)});
-    } else {
-        LF_UNROLL
-        for (int32_t i = 0; i < LF_GROUP; i++)
-            if (holds(wanted, i))
-                ((uint64_t *)first)[i * stride] = lf_convert_f32(LF_F64, items[i], (lf_rule){});
-    }
 }
