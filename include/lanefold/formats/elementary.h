@@ -160,8 +160,8 @@ LF_INLINE float lf_near_sine(float x, bool cosine, bool may_be_far) {
 LF_INLINE float lf_near_tanh(float x) {
     x = lf_f32_clamp(x, -4.75F, 4.75F);
     float square = x * x;
-    return x * lf_f32_quotient(lf_cubic(square, 1, 0.12591618F, 0.0025525552F, 5.457152e-6F),
-                               lf_cubic(square, 1, 0.45924938F, 0.022302689F, 1.7438736e-4F));
+    return x * lf_f32_tame_quotient(lf_cubic(square, 1, 0.12591618F, 0.0025525552F, 5.457152e-6F),
+                                    lf_cubic(square, 1, 0.45924938F, 0.022302689F, 1.7438736e-4F));
 }
 
 #endif

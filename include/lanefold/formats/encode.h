@@ -58,6 +58,36 @@ LF_INLINE uint32_t lf_direct_f16(float value, lf_rounding rounding) {
     return value != value ? LF_F16_NAN : code;
 }
 
+/* A bf16 and an e8m0 are an f32's leading bits, so a push carries into them. These two give the
+ * results of lf_encode_exact in half the instructions. */
+LF_INLINE uint32_t lf_push_bf16(float value, lf_rule rule) {
+    uint32_t bits = lf_f32_bits(value), limit = rule.saturate ? 0x7F7F0000U : 0x7F800000U;
+    uint32_t magnitude = lf_lesser(bits & 0x7FFFFFFFU, limit);
+    bits = (magnitude + (lf_push(rule, bits >> 31 != 0, 0) >> 16)) | (bits & 0x80000000U);
+    return value != value ? LF_BF16_NAN : bits >> 16;
+}
+
+LF_INLINE uint32_t lf_push_e8m0(float value, lf_rule rule) {
+    uint32_t twice = lf_f32_bits(value) << 1;
+    /* The least e8m0 is a subnormal f32, halfway to the least normal one. */
+    twice = lf_lesser(twice, rule.saturate ? 0xFE000000U : 0xFF000000U);
+    twice -= lf_lesser((1U << 24) - lf_lesser(twice, 1U << 24), twice);
+    uint32_t code = (twice + (lf_push(rule, false, 1) >> 8)) >> 24;
+    code = value < 0 ? (rule.saturate ? 0 : 0xFFU) : code;
+    return value != value ? 0xFFU : code;
+}
+
+/* To f16 at random. In units of its last place, a magnitude has a whole part and a fraction. */
+LF_INLINE uint32_t lf_push_f16(float value, lf_rule rule) {
+    float magnitude = lf_f32_at_most(lf_f32_magnitude(value), rule.saturate ? 65504.0F : 65536.0F);
+    uint32_t binade = lf_byte_binade(lf_format_of(LF_F16), magnitude);
+    float units = magnitude * lf_f32_from_bits((264U << 23) - binade);
+    int32_t whole = (int32_t)units, rest = (int32_t)((units - (float)whole) * 16777216);
+    uint32_t code = (uint32_t)whole + ((binade - (113U << 23)) >> 13) +
+                    (((uint32_t)rest + (rule.random >> 8)) >> 24);
+    return value != value ? LF_F16_NAN : code | (lf_f32_bits(value) >> 16 & 0x8000U);
+}
+
 /* The code of `value` in any float type but f64. */
 LF_INLINE uint32_t lf_encode(lf_type type, float value, lf_rule rule) {
     lf_format format = lf_format_of(type);
@@ -67,8 +97,12 @@ LF_INLINE uint32_t lf_encode(lf_type type, float value, lf_rule rule) {
     if (type != LF_F16 && type != LF_BF16 && type != LF_E8M0)
         return lf_encode_byte(format, value, rule);
     bool nearest = rule.rounding == LF_NEAREST_EVEN;
-    if (type == LF_E8M0 || rule.rounding == LF_STOCHASTIC || (type == LF_BF16 && !nearest))
-        return lf_encode_exact(format, lf_exact_f32(value), rule);
+    if (type == LF_E8M0)
+        return lf_push_e8m0(value, rule);
+    if (type == LF_BF16 && !nearest)
+        return lf_push_bf16(value, rule);
+    if (rule.rounding == LF_STOCHASTIC)
+        return lf_push_f16(value, rule);
     float bound = lf_decode(type, rule.saturate ? format.largest : format.overflow);
     value = value > bound ? bound : value;
     value = value < -bound ? -bound : value;

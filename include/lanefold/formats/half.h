@@ -47,7 +47,8 @@ LF_INLINE bool lf_function_rounds(lf_function function) {
 }
 
 /* An f32 that rounds to the result of such a function. An f32 has over twice the bits of either
- * type, so rounding a sum, product, quotient or root twice does no harm. */
+ * type, so rounding a sum, product, quotient or root twice does no harm. No inverse root
+ * lies within 2^-21.5 of itself from a rounding boundary. */
 LF_INLINE float lf_half_value(lf_type type, lf_function function, uint16_t first, uint16_t second,
                               uint16_t third) {
     float a = lf_half_to_f32(type, first), b = lf_half_to_f32(type, second);
@@ -69,7 +70,7 @@ LF_INLINE float lf_half_value(lf_type type, lf_function function, uint16_t first
     case LF_FUNCTION_RINT: return lf_f32_integral(function, a);
     case LF_FUNCTION_RCP: return lf_f32_quotient(1, a);
     case LF_FUNCTION_SQRT: return lf_f32_root(a);
-    case LF_FUNCTION_RSQRT: return lf_f32_quotient(1, lf_f32_root(a));
+    case LF_FUNCTION_RSQRT: return lf_f32_near_inverse_root(a);
     case LF_FUNCTION_EXP: return lf_near_exp(type, a);
     case LF_FUNCTION_EXP2: return lf_near_exp2(type, a);
     case LF_FUNCTION_EXP10: return lf_near_exp10(type, a);

@@ -1,4 +1,4 @@
-target_sources(lanefold PRIVATE cast.c rounding.c cpu/run.c gpu/run.c)
+target_sources(lanefold PRIVATE cast.c coder.c rounding.c cpu/run.c gpu/run.c)
 foreach(route binades direct narrow table wide)
   lanefold_add_cpu_kernels(lanefold cast SOURCES cpu/${route}.c VARIANTS ${route}_u8)
 endforeach()

@@ -1,12 +1,13 @@
 /* What the entry point of cast hands to a back end. */
 #pragma once
 
-#include "ops/cast/route.h"
+#include "ops/cast/coder.h"
 #include "ops/map/gpu/arguments.h"
 
 typedef struct lf_cast_plan {
     lf_map_arguments map;
     lf_cast_job job;
+    lf_coder coder; /* for the narrow route on a GPU, if the output's type has one */
 } lf_cast_plan;
 
 enum { LF_CAST_RANDOM = LF_MAP_INPUT + 1 }; /* the operand, if the rounding is stochastic */

@@ -1,5 +1,6 @@
 /* The narrow route on a GPU. Each round branches once on the input's type and once on the
  * output's, for the whole block alike, so an item costs what it would with constant types. */
+#include "ops/cast/gpu/bytes.h"
 #include "ops/cast/plan.h"
 #include "ops/map/gpu/quads.h"
 
@@ -52,7 +53,7 @@ LF_DEVICE void encode_as(lf_type to, uint32_t bits, lf_manner manner, lf_cast_jo
         lf_rule rule = lf_cast_rule(job, manner, random);
         if (lf_type_is_integer(to))
             set_quad_item(codes, bits, i % LF_QUAD, lf_encode_integer(to, items.values[i], rule));
-        else if (manner != LF_TO_NEAREST || (to != LF_E4M3FN && to != LF_E5M2))
+        else if (to != LF_E4M3FN && to != LF_E5M2)
             set_quad_item(codes, bits, i % LF_QUAD, lf_convert_f32(to, items.values[i], rule));
         else if (i % 2 == 0)
             set_quad_item(codes, 16, i % LF_QUAD / 2,
@@ -73,21 +74,44 @@ LF_DEVICE void encode_halves(lf_manner manner, lf_cast_job job, round_items item
                   items);
 }
 
-LF_DEVICE void encode(lf_manner manner, lf_cast_job job, round_items items) {
-#define CASE(type)                                                                                 \
-    case type: encode_as(type, lf_greater(lf_code_bits(type), 8), manner, job, items); break
-    switch (job.to) {
-        LF_BYTE_FLOATS(CASE);
+LF_DEVICE void encode_by(const lf_coder *coder, bool integer, lf_manner manner, round_items items) {
+    LF_KEEP_BRANCH(integer);
+    LF_UNROLL
+    for (int i = 0; i < QUADS; i++)
+        items.codes[i].words[0] =
+            encode_bytes(coder, integer, manner, items.values + i * LF_QUAD, items.random[i].words);
+}
 
-        CASE(LF_BF16);
+LF_DEVICE void encode_to_bytes(lf_manner manner, lf_cast_job job, const lf_coder *coder,
+                               round_items items) {
+    if (lf_type_is_integer(job.to))
+        encode_by(coder, true, manner, items);
+    else
+        encode_by(coder, false, manner, items);
+    if (seem_finite(items.values, ITEMS))
+        return;
+    LF_KEEP_BRANCH(0);
+    LF_UNROLL
+    for (int i = 0; i < QUADS; i++)
+        items.codes[i].words[0] =
+            mend_bytes(coder, items.values + i * LF_QUAD, items.codes[i].words[0]);
+}
+
+LF_DEVICE void encode(lf_manner manner, lf_cast_job job, const lf_coder *coder, round_items items) {
+    if (LF_NATIVE_FP8 && manner == LF_TO_NEAREST && job.to == LF_E4M3FN)
+        return encode_as(LF_E4M3FN, 8, manner, job, items);
+    if (LF_NATIVE_FP8 && manner == LF_TO_NEAREST && job.to == LF_E5M2)
+        return encode_as(LF_E5M2, 8, manner, job, items);
+    if (lf_type_has_coder(job.to))
+        return encode_to_bytes(manner, job, coder, items);
+    switch (job.to) {
+    case LF_E8M0: encode_as(LF_E8M0, 8, manner, job, items); break;
+    case LF_BF16: encode_as(LF_BF16, 16, manner, job, items); break;
     case LF_F16: encode_halves(manner, job, items); break;
     case LF_I32:
     case LF_U32: encode_as(lf_integer_of(job.to, 32), 32, manner, job, items); break;
-    case LF_I16:
-    case LF_U16: encode_as(lf_integer_of(job.to, 16), 16, manner, job, items); break;
-    default: encode_as(lf_some_integer(job.to, 8), 8, manner, job, items);
+    default: encode_as(lf_integer_of(job.to, 16), 16, manner, job, items);
     }
-#undef CASE
 }
 
 LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
@@ -110,12 +134,12 @@ LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
         } else if (job.to == LF_BOOL) {
             encode_as(LF_BOOL, 8, LF_TO_NEAREST, job, items);
         } else if (job.rounding == LF_NEAREST_EVEN) {
-            encode(LF_TO_NEAREST, job, items);
+            encode(LF_TO_NEAREST, job, &arguments.coder, items);
         } else if (job.rounding != LF_STOCHASTIC) {
-            encode(LF_DIRECTED, job, items);
+            encode(LF_DIRECTED, job, &arguments.coder, items);
         } else {
             read_random_quads(map, LF_CAST_RANDOM, block, round, QUADS, random);
-            encode(LF_AT_RANDOM, job, items);
+            encode(LF_AT_RANDOM, job, &arguments.coder, items);
         }
         if (lf_code_bits(job.to) == 32)
             write_quads(block, 32, round, QUADS, codes);

@@ -1,0 +1,56 @@
+#include "ops/cast/coder.h"
+
+static const uint32_t each_byte = 0x01010101, top_bits = 0x80808080;
+
+static float power_of_two(int32_t exponent) {
+    return lf_f32_from_bits(exponent > -127 ? (uint32_t)(exponent + 127) << 23
+                                            : 1U << (exponent + 149));
+}
+
+static lf_coder scaled_for(uint32_t fraction_bits, int32_t bias) {
+    return (lf_coder){
+        .floor = 1.5F * power_of_two(1 - bias),
+        .lift = power_of_two(23 - (int32_t)fraction_bits),
+        .drop = power_of_two(bias - 127),
+        .fraction_bits = fraction_bits,
+        .least_normal = lf_f32_bits(power_of_two(1 - bias)),
+    };
+}
+
+static lf_coder integer_coder(lf_type type) {
+    lf_coder coder = scaled_for(7, -6); /* whose subnormals are the integers up to 127 */
+    uint32_t mask = (uint32_t)lf_code_mask(type), highest = mask >> lf_type_is_signed_integer(type);
+    coder.high = (float)highest;
+    coder.low = -(float)(mask - highest);
+    coder.signs = lf_type_is_signed_integer(type) ? top_bits : 0;
+    coder.flip = mask;
+    return coder;
+}
+
+static lf_coder float_coder(lf_format format, lf_rounding rounding, bool saturate) {
+    lf_coder coder = scaled_for(format.fraction_bits, (int32_t)format.bias);
+    uint32_t limit = saturate ? format.largest : format.overflow;
+    /* From just under an overflow, a rounding toward zero gives the largest value. */
+    bool under = limit != format.largest && lf_manner_of(rounding) == LF_DIRECTED;
+    coder.high = lf_f32_from_bits(lf_f32_bits(lf_byte_bound(format, limit)) - under);
+    coder.low = -coder.high;
+    coder.signs = top_bits;
+    if (lf_signless_code(format) == ~0U)
+        coder.never_signless = top_bits;
+    else
+        coder.signless = lf_signless_code(format) * each_byte;
+    coder.flip = format.sign;
+    return coder;
+}
+
+lf_coder lf_coder_for(lf_type type, lf_rounding rounding, bool saturate) {
+    lf_coder coder = lf_type_is_integer(type) ? integer_coder(type)
+                                              : float_coder(lf_format_of(type), rounding, saturate);
+    lf_rule rule = lf_make_rule(LF_NEAREST_EVEN, saturate, 0);
+    coder.away = lf_away(rounding, false) & top_bits;
+    coder.away_if_negative = lf_away(rounding, true) & top_bits;
+    coder.nan = (uint32_t)lf_convert_f32(type, __builtin_nanf(""), rule);
+    coder.plus_infinity = (uint32_t)lf_convert_f32(type, __builtin_inff(), rule);
+    coder.minus_infinity = (uint32_t)lf_convert_f32(type, -__builtin_inff(), rule);
+    return coder;
+}
