@@ -1,5 +1,5 @@
 """Casts beside those of ml_dtypes and PyTorch: equal in every bit, but for the differences that are
-written out here. Where a peer's versions disagree, it must have one behaviour on all inputs."""
+written out here. Older versions of both narrow in other ways, and are not compared."""
 
 import lanefold as lf
 import numpy as np
@@ -33,14 +33,15 @@ def with_one_nan(x: np.ndarray, type: str) -> np.ndarray:
     return np.where(np.isnan(values_of(x, type)), formats.encode(type, np.nan), codes_of(x))
 
 
-def assert_one_of(got: np.ndarray, behaviours: list[np.ndarray], x: np.ndarray) -> None:
-    wrong = min((got != expected for expected in behaviours), key=np.sum)
+def assert_codes(got: np.ndarray, expected: np.ndarray, x: np.ndarray) -> None:
+    wrong = got != expected
     assert not wrong.any(), f"{x[wrong][:5]} give codes {got[wrong][:5]}"
 
 
 @pytest.mark.parametrize("to", [*WITH_NAN, *WITHOUT_NAN])
 @pytest.mark.parametrize("source", SOURCES)
 def test_ml_dtypes_narrows_alike(source: str, to: str) -> None:
+    pytest.importorskip("ml_dtypes", minversion="0.7")
     x = inputs(source, to)
     values = values_of(x, source)
 
@@ -53,7 +54,7 @@ def test_ml_dtypes_narrows_alike(source: str, to: str) -> None:
         return codes
 
     got = with_one_nan(x.astype(DTYPES[to]), to)
-    assert_one_of(got, [as_ml_dtypes(codes_of(lf.cast(x, to)))], x)
+    assert_codes(got, as_ml_dtypes(codes_of(lf.cast(x, to))), x)
 
 
 @pytest.mark.parametrize("to", ["i4", "u4"])
@@ -97,16 +98,11 @@ def torch_cast(x: np.ndarray, to: str) -> np.ndarray:
 @pytest.mark.parametrize("to", WITH_NAN)
 @pytest.mark.parametrize("source", SOURCES)
 def test_pytorch_narrows_alike(source: str, to: str) -> None:
+    pytest.importorskip("torch", minversion="2.16")
     x = inputs(source, to)
     got = torch_cast(x, to)
     given = np.abs(x) if to == "e8m0" else x  # it ignores the sign
-    # A GPU machine may bring an older version, which may round an f64 twice or not saturate.
-    behaviours = [
-        codes_of(lf.cast(items, to, saturate=saturate))
-        for items in ([given, given.astype("f4")] if source == "f64" else [given])
-        for saturate in {False, to == "e4m3fn"}
-    ]
-    assert_one_of(got, behaviours, x)
+    assert_codes(got, codes_of(lf.cast(given, to, saturate=to == "e4m3fn")), x)
 
 
 @pytest.mark.parametrize("source", WITH_NAN)
