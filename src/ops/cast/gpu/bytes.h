@@ -5,11 +5,7 @@
 #pragma once
 
 #include "ops/cast/coder.h"
-
-/* Two words' bytes, as the other arguments number them. */
-typedef uint8_t word_bytes __attribute__((vector_size(4)));
-#define PICK_BYTES(a, b, ...)                                                                      \
-    ((uint32_t)__builtin_shufflevector((word_bytes)(a), (word_bytes)(b), __VA_ARGS__))
+#include "ops/common/gpu/pick.h"
 
 LF_DEVICE uint32_t top_bytes_of(const uint32_t *words) {
     return PICK_BYTES(PICK_BYTES(words[0], words[1], 3, 7, 3, 7),
