@@ -68,6 +68,12 @@ LF_INLINE float lf_f32_scale(uint32_t peak, float largest) {
 
 LF_INLINE float lf_tensor_scale(uint32_t finite_peak) { return lf_f32_scale(finite_peak, 448 * 6); }
 
+/* NVFP4's, for the scale that would be exact. */
+LF_INLINE uint32_t lf_block_scale_code(float wanted) {
+    wanted = wanted < 0x1p-9F ? 0x1p-9F : wanted;
+    return lf_encode_pair(LF_E4M3FN, wanted, 0, (lf_rule){.saturate = true}, 0) & 0xFF;
+}
+
 /* The code of the scale of items with this peak. */
 LF_INLINE uint32_t lf_scale_code(lf_scaling scaling, uint32_t peak, float tensor_scale) {
     bool nan = peak > LF_INFINITY_BITS;
@@ -82,9 +88,7 @@ LF_INLINE uint32_t lf_scale_code(lf_scaling scaling, uint32_t peak, float tensor
         uint32_t scale = lf_f32_bits(lf_f32_scale(peak, scaling.largest));
         return nan ? LF_F32_NAN : lf_lesser(scale, lf_f32_bits(scaling.ceiling));
     }
-    float scale = lf_f32_from_bits(peak) / 6 / tensor_scale;
-    scale = scale < 0x1p-9F ? 0x1p-9F : scale;
-    return lf_encode_pair(LF_E4M3FN, scale, 0, (lf_rule){.saturate = true}, 0) & 0xFF;
+    return lf_block_scale_code(lf_f32_from_bits(peak) / 6 / tensor_scale);
 }
 
 /* What items are divided by, and values multiplied by. */

@@ -17,11 +17,13 @@ enum {
     LF_LONGEST_COLUMN = 256,     /* a longer block across memory is read twice */
     LF_QUANTIZE_COST = 6,        /* an item is as much work as reading this many bytes */
 
-    /* GPU: runs. */
-    LF_RUN_TILE_BYTES = 36 << 10,   /* of staged input */
-    LF_LEAST_RUN_TILE_ITEMS = 2048, /* a group for each thread */
-    LF_RUN_TILE_SCALES = 2048,
-    LF_STAGED_BLOCK_BYTES = 108 << 10, /* a longer block is read twice */
+    /* GPU: along memory. */
+    LF_PREFETCH_AHEAD_BYTES = 32 << 10, /* for each multiprocessor */
+    LF_RUN_TILE_BYTES = 54 << 10,       /* of a stage and its table: four a multiprocessor */
+    LF_LEAST_RUN_TILE_ITEMS = 2048,
+    LF_STAGED_BLOCK_BYTES = 111 << 10, /* a longer block is shared by several tiles, */
+    LF_BOARD_PARTS_PER_UNIT = 2,       /* or read twice if they would be more than this */
+    LF_BOARD_TRIES = 256,              /* before a tile stops waiting for another */
     LF_LEAST_SHEET_ITEMS = 256,
 
     /* GPU: pieces. */

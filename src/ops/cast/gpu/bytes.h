@@ -7,6 +7,8 @@
 #include "ops/cast/coder.h"
 #include "ops/common/gpu/pick.h"
 
+#include <lanefold/kernel/vendor/magnitudes.h>
+
 LF_DEVICE uint32_t top_bytes_of(const uint32_t *words) {
     return PICK_BYTES(PICK_BYTES(words[0], words[1], 3, 7, 3, 7),
                       PICK_BYTES(words[2], words[3], 3, 7, 3, 7), 0, 1, 4, 5);
@@ -56,10 +58,12 @@ LF_DEVICE uint32_t pushed_at_random(const lf_coder *coder, bool integer, float m
                                     uint32_t random) {
     if (integer)
         return (uint32_t)(magnitude * 0x1p24F) + (random >> 8);
-    uint32_t binade = lf_greater(lf_f32_bits(magnitude), coder->least_normal) & 0x7F800000U;
-    float scale = lf_f32_from_bits(((278 + coder->fraction_bits) << 23) - binade);
-    return (uint32_t)(magnitude * scale) + (random >> 8) +
-           (binade - coder->least_normal) * (2U << coder->fraction_bits);
+    /* What lies under the least normal value is counted as a number, and the rest by its bits. */
+    uint32_t normal = lf_greater(lf_f32_bits(magnitude), coder->least_normal);
+    float under =
+        lf_f32_product_to_1(magnitude, lf_f32_from_bits((254 << 23) - coder->least_normal));
+    return (normal - coder->least_normal) * (2U << coder->fraction_bits) +
+           (uint32_t)(under * lf_f32_from_bits((151 + coder->fraction_bits) << 23)) + (random >> 8);
 }
 
 LF_DEVICE uint32_t with_signs(const lf_coder *coder, bool integer, uint32_t codes, uint32_t signs) {
@@ -71,26 +75,36 @@ LF_DEVICE uint32_t with_signs(const lf_coder *coder, bool integer, uint32_t code
     return (codes ^ negative * coder->flip) + negative;
 }
 
-/* Right for finite values. `manner` is a constant, and `random` is read only if it calls for it. */
-LF_DEVICE uint32_t encode_bytes(const lf_coder *coder, bool integer, lf_manner manner,
-                                const float *values, const uint32_t *random) {
+/* The top bit of each byte is the sign of a value. */
+LF_DEVICE uint32_t signs_of(const float *values) {
+    return top_bytes_of((uint32_t[]){lf_f32_bits(values[0]), lf_f32_bits(values[1]),
+                                     lf_f32_bits(values[2]), lf_f32_bits(values[3])});
+}
+
+/* encode_bytes, before the codes get their signs. */
+LF_DEVICE uint32_t unsigned_bytes(const lf_coder *coder, bool integer, lf_manner manner,
+                                  const float *values, uint32_t signs, const uint32_t *random) {
     float wanted[4], got[4];
-    uint32_t bits[4], pushed[4];
+    uint32_t pushed[4];
     LF_UNROLL
     for (int i = 0; i < 4; i++) {
-        bits[i] = lf_f32_bits(values[i]);
         wanted[i] = clamped_magnitude(coder, integer, values[i]);
         if (manner == LF_AT_RANDOM)
             pushed[i] = pushed_at_random(coder, integer, wanted[i], random[i]);
         else
             got[i] = nearest_magnitude(coder, integer, wanted[i]);
     }
-    uint32_t signs = top_bytes_of(bits);
     uint32_t codes =
         manner == LF_AT_RANDOM ? top_bytes_of(pushed) : codes_of_magnitudes(coder, got);
-    if (manner == LF_DIRECTED)
-        codes = redirected(coder, codes, signs, wanted, got);
-    return with_signs(coder, integer, codes, signs);
+    return manner == LF_DIRECTED ? redirected(coder, codes, signs, wanted, got) : codes;
+}
+
+/* Right for finite values. `manner` is a constant, and `random` is read only if it calls for it. */
+LF_DEVICE uint32_t encode_bytes(const lf_coder *coder, bool integer, lf_manner manner,
+                                const float *values, const uint32_t *random) {
+    uint32_t signs = signs_of(values);
+    return with_signs(coder, integer, unsigned_bytes(coder, integer, manner, values, signs, random),
+                      signs);
 }
 
 /* Rarely false of finite values too. */

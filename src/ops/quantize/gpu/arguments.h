@@ -4,11 +4,14 @@
  * into units, each of some whole blocks, or else one part of a long block. */
 #pragma once
 
+#include "ops/cast/coder.h"
 #include "ops/common/gpu/divisor.h"
 #include "ops/common/gpu/tuning.h"
 #include "ops/quantize/plan.h"
 
 enum { LF_GROUP = 8 }; /* items that a thread converts at once: whole bytes, however packed */
+
+enum { LF_PIECE = 32 }; /* neighbours that a thread holds at once */
 
 /* In a stage, an f64 has become an f32. */
 LF_INLINE uint32_t staged_size(lf_type type) { return lf_item_size(type) == 2 ? 2 : 4; }
@@ -18,16 +21,6 @@ typedef struct lf_count {
     int64_t value;
     lf_divisor divisor;
 } lf_count;
-
-/* The values' type as numbers, so that one sequence of instructions encodes them all. An integer
- * passes as a sign and a subnormal float. See codes.h. */
-typedef struct lf_coder {
-    lf_format format;
-    float floor; /* midway through the least normal binade, whose last place subnormals have */
-    float lift, drop;
-    uint32_t signs, sign_shift; /* the bits of four codes, or 0 if there is no -0 */
-    uint32_t flip, add;         /* what then makes the code of a magnitude negative */
-} lf_coder;
 
 typedef struct lf_scale {
     alignas(8) float value;
@@ -60,18 +53,6 @@ typedef struct lf_held_arguments {
     bool along;          /* a thread's items are aligned neighbours, and the place comes first */
     bool pads;
 } lf_held_arguments;
-
-typedef struct lf_runs_arguments {
-    lf_quantize_job job;
-    uint32_t band_rows;
-    lf_divisor pitch; /* from row to row in the stage */
-    lf_divisor line;  /* the same, or past any tile if rows follow each other in memory too */
-    lf_divisor block, row_blocks;
-    uint32_t table; /* where the scales lie in shared memory */
-    bool plain;   /* a tile is one line, whose whole groups are aligned and need no random words */
-    bool regular; /* a tile is one line of whole groups, and of equal blocks of them */
-    bool backwards; /* starts where the kernel before it ended, and left items in the cache */
-} lf_runs_arguments;
 
 typedef struct lf_pieces_arguments {
     lf_quantize_job job;

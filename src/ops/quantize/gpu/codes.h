@@ -4,8 +4,11 @@
  * the type as numbers (lf_coder), and does the signs of four codes at once. */
 #pragma once
 
+#include "ops/cast/gpu/bytes.h"
 #include "ops/quantize/gpu/scales.h"
 #include "ops/quantize/gpu/wide.h"
+
+enum { PIECE_GROUPS = LF_PIECE / LF_GROUP };
 
 /* A group's codes, with a byte each. */
 typedef struct codes {
@@ -26,122 +29,144 @@ LF_DEVICE uint32_t random_word(const lf_quantize_plan *plan, indices at, int32_t
     return lf_random_at(plan->key, (uint32_t)index, (uint32_t)(index >> 32));
 }
 
-LF_DEVICE float clamped(const lf_quantize_job *job, float quotient) {
-    return lf_f32_at_most(lf_f32_magnitude(quotient), job->plan.scaling.largest);
-}
-
-/* Two words' bytes, as `pick` numbers them. */
-typedef uint8_t word_bytes __attribute__((vector_size(4)));
-#define PICK(a, b, ...)                                                                            \
-    ((uint32_t)__builtin_shufflevector((word_bytes)(a), (word_bytes)(b), __VA_ARGS__))
-
-/* Taking a magnitude from a multiple of itself whose last place is the format's rounds it
- * (Veltkamp). Scaled so that the format's subnormals are those of f32, the result has its code in
- * its upper half. */
-LF_DEVICE uint32_t nearest_magnitudes(const lf_quantize_job *job, const float *quotients) {
-    const lf_coder *coder = &job->coder;
-    uint32_t bits[4], spare = 7 - coder->format.fraction_bits;
+#if LF_NATIVE_FP8
+/* By the hardware's conversion to the `carrier`. A narrower type is scaled so that its subnormals
+ * are the carrier's, and if it has fewer fraction bits, is rounded before. */
+LF_DEVICE uint32_t carried_word(lf_type type, lf_type carrier, const lf_coder *coder,
+                                const float *quotients) {
+    float drop = 1 / (float)(1U << (lf_format_of(carrier).bias - lf_format_of(type).bias)), four[4];
+    uint32_t plain = lf_native_narrow_four(carrier == LF_E5M2, quotients);
+    if (type == carrier)
+        return plain;
     LF_UNROLL
-    for (int i = 0; i < 4; i++) {
-        float magnitude = clamped(job, quotients[i]);
-        float normal =
-            lf_f32_from_bits(lf_greater(lf_f32_bits(magnitude), lf_f32_bits(coder->floor)));
-        float sum = __builtin_fmaf(-normal, coder->lift, magnitude);
-        bits[i] = lf_f32_bits(__builtin_fmaf(normal, coder->lift, sum) * coder->drop);
-    }
-    return PICK(bits[0], bits[2], 2, 3, 6, 7) >> spare | PICK(bits[1], bits[3], 2, 3, 6, 7)
-                                                             << (8 - spare);
+    for (int i = 0; i < 4; i++)
+        four[i] = drop * (type == LF_E2M1
+                              ? nearest_magnitude(coder, false,
+                                                  clamped_magnitude(coder, false, quotients[i]))
+                              : lf_f32_within(quotients[i], coder->high));
+    uint32_t word = lf_native_narrow_four(carrier == LF_E5M2, four);
+    return type == LF_E2M1 ? (word >> 1) + (plain >> 4 & 0x08080808)
+                           : (word & 0x1F1F1F1F) | (word >> 2 & 0x20202020);
 }
 
-LF_DEVICE uint32_t magnitudes_by(lf_rounding rounding, const lf_quantize_job *job,
-                                 const float *quotients, indices at, int32_t first) {
-    uint32_t word = 0;
-    LF_UNROLL
-    for (int32_t i = 0; i < 4; i++) {
-        lf_rule rule = {rounding, true, random_word(&job->plan, at, first + i)};
-        float quotient = quotients[first + i];
-        word |= lf_byte_pushed(job->coder.format, clamped(job, quotient),
-                               lf_f32_bits(quotient) >> 31, rule)
-                << 8 * i;
-    }
-    return word;
-}
-
-/* The top bit of each byte is the sign of a quotient. */
-LF_DEVICE uint32_t top_bytes(const float *quotients) {
-    uint32_t low = PICK(lf_f32_bits(quotients[0]), lf_f32_bits(quotients[1]), 3, 7, 3, 7);
-    uint32_t high = PICK(lf_f32_bits(quotients[2]), lf_f32_bits(quotients[3]), 3, 7, 3, 7);
-    return PICK(low, high, 0, 1, 4, 5);
-}
-
-LF_DEVICE codes native_codes(lf_type type, const float *quotients) {
-    codes result = {};
+LF_DEVICE void encode_natively(lf_type type, lf_type carrier, const lf_coder *coder, int groups,
+                               const float *quotients, codes *result) {
     LF_KEEP_BRANCH(type);
     LF_UNROLL
-    for (int i = 0; i < LF_GROUP; i += 2)
-        result.words[i / 4] |=
-            lf_encode_pair(type, quotients[i], quotients[i + 1], (lf_rule){.saturate = true}, 0)
-            << i % 4 * 8;
-    return result;
+    for (int i = 0; i < 2 * groups; i++)
+        result[i / 2].words[i % 2] = carried_word(type, carrier, coder, quotients + 4 * i);
 }
+#endif
 
-LF_DEVICE bool are_numbers(const float *quotients) {
-    float sum = quotients[0];
+/* The last place of each sum is 1. */
+LF_DEVICE void encode_integers(const lf_coder *coder, int groups, const float *quotients,
+                               codes *result) {
+    LF_KEEP_BRANCH(LF_I8);
     LF_UNROLL
-    for (int i = 1; i < LF_GROUP; i++)
-        sum += quotients[i];
-    return sum == sum;
-}
-
-LF_DEVICE codes signed_codes(const lf_coder *coder, uint32_t low, uint32_t high,
-                             const float *quotients) {
-    uint32_t signs[] = {top_bytes(quotients), top_bytes(quotients + 4)};
-    codes result = {{low, high}};
-    if (coder->signs) {
+    for (int i = 0; i < 2 * groups; i++) {
+        uint32_t sums[4];
         LF_UNROLL
-        for (int i = 0; i < 2; i++)
-            result.words[i] |= signs[i] >> coder->sign_shift & coder->signs;
-        return result;
+        for (int j = 0; j < 4; j++)
+            sums[j] = lf_f32_bits(lf_f32_within(quotients[4 * i + j], coder->high) + 0x1.8p23F);
+        result[i / 2].words[i % 2] =
+            PICK_BYTES(PICK_BYTES(sums[0], sums[1], 0, 4, 0, 4),
+                       PICK_BYTES(sums[2], sums[3], 0, 4, 0, 4), 0, 1, 4, 5) &
+            coder->flip * 0x01010101;
     }
-    LF_KEEP_BRANCH(0);
+}
+
+/* The codes of magnitudes, and apart from them the signs. An integer's range is symmetric here, so
+ * it passes as a float. The indices must stay_low. */
+LF_DEVICE void encode_magnitudes(lf_manner manner, const lf_quantize_job *job, int groups,
+                                 const float *quotients, indices at, codes *result,
+                                 uint32_t *signs) {
+    LF_KEEP_BRANCH(manner);
     LF_UNROLL
-    for (int i = 0; i < 2; i++) {
-        uint32_t negative = (signs[i] & (result.words[i] + 0x7F7F7F7F) & 0x80808080U) >> 7;
-        result.words[i] = (result.words[i] ^ negative * coder->flip) + negative * coder->add;
+    for (int i = 0; i < 2 * groups; i++) {
+        uint32_t random[4] = {};
+        LF_UNROLL
+        for (uint32_t j = 0; j < 4 && manner == LF_AT_RANDOM; j++)
+            random[j] = lf_random_at(job->plan.key,
+                                     (uint32_t)at.first + (4 * (uint32_t)i + j) * (uint32_t)at.step,
+                                     (uint32_t)(at.first >> 32));
+        signs[i] = signs_of(quotients + 4 * i);
+        result[i / 2].words[i % 2] =
+            unsigned_bytes(&job->coder, false, manner, quotients + 4 * i, signs[i], random);
     }
-    return result;
+}
+
+LF_DEVICE void give_signs(const lf_quantize_job *job, int groups, const uint32_t *signs,
+                          codes *result) {
+    const lf_coder *coder = &job->coder;
+    if (coder->never_signless || coder->signless) { /* what saturates is no NaN */
+        uint32_t shift = 8 - lf_code_bits(job->plan.value_type), bits = 0x80808080U >> shift;
+        LF_KEEP_BRANCH(0);
+        LF_UNROLL
+        for (int i = 0; i < 2 * groups; i++)
+            result[i / 2].words[i % 2] |= signs[i] >> shift & bits;
+        return;
+    }
+    uint32_t carries = lf_type_is_integer(job->plan.value_type);
+    LF_KEEP_BRANCH(1);
+    LF_UNROLL
+    for (int i = 0; i < 2 * groups; i++) {
+        uint32_t *word = &result[i / 2].words[i % 2];
+        uint32_t negative = (signs[i] & (*word + 0x7F7F7F7F) & 0x80808080U) >> 7;
+        *word = (*word ^ negative * coder->flip) + negative * carries;
+    }
+}
+
+/* Encodes a constant number of groups, and branches once for them all. */
+LF_DEVICE void encode_groups(const lf_quantize_job *job, lf_manner manner, int groups,
+                             const float *quotients, indices at, codes *result) {
+    lf_type type = lf_unpadded(job->plan.value_type);
+    uint32_t signs[2 * PIECE_GROUPS];
+    if (manner == LF_TO_NEAREST) {
+        if (lf_type_is_integer(type))
+            return encode_integers(&job->coder, groups, quotients, result);
+#if LF_NATIVE_FP8
+        if (type == LF_E2M1)
+            return encode_natively(LF_E2M1, LF_E5M2, &job->coder, groups, quotients, result);
+        if (type == LF_E4M3FN)
+            return encode_natively(LF_E4M3FN, LF_E4M3FN, &job->coder, groups, quotients, result);
+        if (type == LF_E5M2)
+            return encode_natively(LF_E5M2, LF_E5M2, &job->coder, groups, quotients, result);
+        if (type == LF_E2M3)
+            return encode_natively(LF_E2M3, LF_E4M3FN, &job->coder, groups, quotients, result);
+        if (type == LF_E3M2)
+            return encode_natively(LF_E3M2, LF_E5M2, &job->coder, groups, quotients, result);
+#endif
+        encode_magnitudes(LF_TO_NEAREST, job, groups, quotients, at, result, signs);
+    } else if (manner == LF_AT_RANDOM) {
+        encode_magnitudes(LF_AT_RANDOM, job, groups, quotients, at, result, signs);
+    } else {
+        encode_magnitudes(LF_DIRECTED, job, groups, quotients, at, result, signs);
+    }
+    give_signs(job, groups, signs, result);
 }
 
 LF_DEVICE codes encode_nearest(const lf_quantize_job *job, const float *quotients) {
-    if (LF_NATIVE_FP8 && job->plan.value_type == LF_E4M3FN)
-        return native_codes(LF_E4M3FN, quotients);
-    if (LF_NATIVE_FP8 && job->plan.value_type == LF_E5M2)
-        return native_codes(LF_E5M2, quotients);
-    return signed_codes(&job->coder, nearest_magnitudes(job, quotients),
-                        nearest_magnitudes(job, quotients + 4), quotients);
+    codes result;
+    encode_groups(job, LF_TO_NEAREST, 1, quotients, (indices){}, &result);
+    return result;
 }
 
-LF_DEVICE codes encode_by(lf_rounding rounding, const lf_quantize_job *job, const float *quotients,
-                          indices at) {
-    return signed_codes(&job->coder, magnitudes_by(rounding, job, quotients, at, 0),
-                        magnitudes_by(rounding, job, quotients, at, 4), quotients);
+/* Whether the indices of `count` items have the same upper half. */
+LF_DEVICE bool stay_low(indices at, int32_t count) {
+    return (uint32_t)at.first + (uint64_t)(count - 1) * at.step <= UINT32_MAX;
 }
 
-/* Returns false if a quotient is NaN, or too small to trust. */
+/* Returns false if a quotient is not finite, or the quick way fails for a rarer reason. */
 LF_DEVICE bool encode_quickly(const lf_quantize_job *job, const float *items,
                               const float *quotients, indices at, codes *result) {
-    lf_rounding rounding = job->plan.rounding;
-    bool trusted = are_numbers(quotients);
-    if (rounding == LF_NEAREST_EVEN) {
-        *result = encode_nearest(job, quotients);
-    } else if (rounding == LF_STOCHASTIC) {
-        *result = encode_by(LF_STOCHASTIC, job, quotients, at);
-    } else {
-        *result = encode_by(rounding, job, quotients, at);
-        LF_UNROLL
-        for (int i = 0; i < LF_GROUP; i++)
-            trusted &= items[i] == 0 || lf_f32_magnitude(quotients[i]) > 0x1p-60F;
-    }
+    lf_manner manner = lf_manner_of(job->plan.rounding);
+    bool trusted = seem_finite(quotients, LF_GROUP);
+    if (manner == LF_AT_RANDOM)
+        trusted &= stay_low(at, LF_GROUP);
+    LF_UNROLL
+    for (int i = 0; i < LF_GROUP && manner == LF_DIRECTED; i++)
+        trusted &= items[i] == 0 || lf_f32_magnitude(quotients[i]) > 0x1p-60F;
+    encode_groups(job, manner, 1, quotients, at, result);
     return trusted;
 }
 

@@ -1,8 +1,9 @@
 #include "ops/quantize/gpu/job.h"
 
 static const char *const kernel_names[] = {
-    [LF_QUANTIZE_HELD] = "quantize_held",         [LF_QUANTIZE_RUNS] = "quantize_runs",
-    [LF_QUANTIZE_PIECES] = "quantize_pieces",     [LF_QUANTIZE_PEAKS] = "quantize_peaks",
+    [LF_QUANTIZE_HELD] = "quantize_held",
+    [LF_QUANTIZE_PIECES] = "quantize_pieces",
+    [LF_QUANTIZE_PEAKS] = "quantize_peaks",
     [LF_DEQUANTIZE_PIECES] = "dequantize_pieces",
 };
 
@@ -18,29 +19,6 @@ lf_count lf_count_of(int64_t value) {
     return (lf_count){value, lf_divisor_for((uint32_t)LF_MINIMUM(value, 1LL << 31))};
 }
 
-static float power_of_two(int32_t exponent) {
-    return lf_f32_from_bits(exponent > -127 ? (uint32_t)(exponent + 127) << 23
-                                            : 1U << (exponent + 149));
-}
-
-static lf_coder coder_for(lf_type values) {
-    bool integer = lf_type_is_integer(values);
-    /* With this bias, the subnormals are the integers up to 127. */
-    lf_format format =
-        integer ? (lf_format){.fraction_bits = 7, .bias = -6U} : lf_format_of(values);
-    int32_t bias = (int32_t)format.bias;
-    return (lf_coder){
-        .format = format,
-        .floor = 1.5F * power_of_two(1 - bias),
-        .lift = power_of_two(23 - (int32_t)format.fraction_bits),
-        .drop = power_of_two(bias - 127),
-        .signs = format.nan == format.sign ? 0 : format.sign * 0x01010101,
-        .sign_shift = 8 - lf_code_bits(values),
-        .flip = integer ? (uint32_t)lf_code_mask(values) : format.sign,
-        .add = integer,
-    };
-}
-
 void lf_quantize_job_start(const lf_quantize_plan *plan, lf_quantize_job *job) {
     lf_axes *rows = &job->plan.rows;
     job->plan = *plan;
@@ -50,7 +28,7 @@ void lf_quantize_job_start(const lf_quantize_plan *plan, lf_quantize_job *job) {
     job->bands = lf_count_of(job->sheet.length);
     job->teams = LF_BLOCK;
     job->bits = lf_stored_bits(plan->value_type);
-    job->coder = coder_for(plan->value_type);
+    job->coder = lf_coder_for(lf_unpadded(plan->value_type), plan->rounding, true);
     lf_quantize_job_cut(job, 1, 1, plan->block);
 }
 

@@ -6,7 +6,6 @@
 
 typedef enum lf_quantize_kernel {
     LF_QUANTIZE_HELD,
-    LF_QUANTIZE_RUNS,
     LF_QUANTIZE_PIECES,
     LF_QUANTIZE_PEAKS,
     LF_DEQUANTIZE_PIECES,
@@ -42,6 +41,12 @@ bool lf_is_side_by_side(const lf_quantize_job *job);
 /* Returns false if the kernel of held.h does not take the plan. */
 bool lf_plan_held(const lf_quantize_plan *plan, lf_held_arguments *arguments);
 
+/* Whether the kernels in along/ take a plan, and the longest block that the second reads once. */
+bool lf_fits_dense(const lf_quantize_plan *plan);
+bool lf_fits_runs(const lf_quantize_plan *plan);
+int64_t lf_longest_run(const lf_processor *processor, const lf_quantize_plan *plan);
+
 /* These queue one pass, which finds the scales if the plan says so. */
+lf_status lf_queue_dense(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan);

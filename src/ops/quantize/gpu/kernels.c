@@ -3,4 +3,3 @@
 #include "ops/quantize/gpu/held.h"
 #include "ops/quantize/gpu/peaks.h"
 #include "ops/quantize/gpu/pieces.h"
-#include "ops/quantize/gpu/run_kernels.h"

@@ -3,20 +3,10 @@
 #include "ops/quantize/gpu/job.h"
 #include "ops/quantize/tuning.h"
 
-enum { DECLARED_SHARED_BYTES = 4 << 10 }; /* at most, by any of the kernels */
-
-static bool takes_runs(const lf_quantize_plan *plan) {
-    int64_t sheet = plan->rows.axes[plan->rows.count - 1].length * plan->along.length;
-    return plan->along.strides[LF_VALUES] == 1 && lf_runs_along_memory(plan) &&
-           (plan->rows.count == 1 || sheet >= LF_LEAST_SHEET_ITEMS);
-}
-
 /* The longest block that a kernel can read once, for both its scale and its values. */
 static int64_t longest_block(const lf_processor *processor, const lf_quantize_plan *plan) {
-    if (!takes_runs(plan))
-        return (int64_t)LF_PIECE_TEAM * LF_PIECE_ITEMS;
-    return LF_MINIMUM(processor->shared_bytes - DECLARED_SHARED_BYTES, LF_STAGED_BLOCK_BYTES) /
-           lf_staged_size(plan);
+    return lf_fits_runs(plan) ? lf_longest_run(processor, plan)
+                              : (int64_t)LF_PIECE_TEAM * LF_PIECE_ITEMS;
 }
 
 lf_status lf_quantize_gpu(lf_context *context, const lf_quantize_plan *given) {
@@ -34,11 +24,15 @@ lf_status lf_quantize_gpu(lf_context *context, const lf_quantize_plan *given) {
     if (plan.dequantizes)
         return lf_queue_pieces(context, &plan);
     plan.finds_scales &= !twice;
+    bool backwards = twice || plan.finds_tensor_scale;
+    if (lf_fits_dense(&plan))
+        return lf_queue_dense(context, &plan, backwards);
+    if (lf_fits_runs(&plan))
+        return lf_queue_runs(context, &plan, backwards);
     lf_held_arguments held = {};
     if (lf_plan_held(&plan, &held))
         return lf_quantize_launch(context, LF_QUANTIZE_HELD,
                                   lf_divide_up(held.job.total, held.job.teams), 0, &held,
                                   sizeof held);
-    return takes_runs(&plan) ? lf_queue_runs(context, &plan, twice || plan.finds_tensor_scale)
-                             : lf_queue_pieces(context, &plan);
+    return lf_queue_pieces(context, &plan);
 }

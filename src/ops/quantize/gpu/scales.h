@@ -3,32 +3,44 @@
 
 #include "ops/quantize/gpu/walk.h"
 
+#include <lanefold/kernel/vendor/magnitudes.h>
+
 LF_DEVICE float tensor_scale_of(const lf_quantize_plan *plan) {
     return plan->tensor_scale ? *plan->tensor_scale : 1;
 }
 
+LF_DEVICE uint32_t load_scale_at(lf_type type, const char *scales, int64_t offset) {
+    return type == LF_F32 ? ((const uint32_t *)scales)[offset] : ((const uint8_t *)scales)[offset];
+}
+
+LF_DEVICE void store_scale_at(lf_type type, char *scales, int64_t offset, uint32_t code) {
+    if (type == LF_F32)
+        ((uint32_t *)scales)[offset] = code;
+    else
+        ((uint8_t *)scales)[offset] = (uint8_t)code;
+}
+
 LF_DEVICE uint32_t load_scale(const lf_quantize_plan *plan, int64_t row, int64_t block) {
-    int64_t offset = lf_scale_offset(plan, row, block);
-    return plan->scaling.type == LF_F32 ? ((const uint32_t *)plan->scales)[offset]
-                                        : ((const uint8_t *)plan->scales)[offset];
+    return load_scale_at(plan->scaling.type, plan->scales, lf_scale_offset(plan, row, block));
 }
 
 LF_DEVICE void store_scale(const lf_quantize_plan *plan, int64_t row, int64_t block,
                            uint32_t code) {
-    int64_t offset = lf_scale_offset(plan, row, block);
-    if (plan->scaling.type == LF_F32)
-        ((uint32_t *)plan->scales)[offset] = code;
-    else
-        ((uint8_t *)plan->scales)[offset] = (uint8_t)code;
+    store_scale_at(plan->scaling.type, plan->scales, lf_scale_offset(plan, row, block), code);
 }
 
 /* Within these limits, the remainder in `quotient` is exact wherever a code could depend on it. */
+LF_DEVICE lf_scale scale_as(lf_type type, uint32_t code, float tensor_scale, float most) {
+    float value = lf_scale_value(type, code, tensor_scale);
+    if (type == LF_E8M0)
+        return (lf_scale){value, lf_f32_from_bits(code < 254 ? (254 - code) << 23 : LF_F32_NAN)};
+    bool moderate = value >= 0x1p-56F && value <= most;
+    return (lf_scale){value,
+                      moderate ? lf_f32_moderate_reciprocal(value) : lf_f32_from_bits(LF_F32_NAN)};
+}
+
 LF_DEVICE lf_scale scale_for(const lf_quantize_plan *plan, uint32_t code, float tensor_scale) {
-    float value = lf_scale_value(plan->scaling.type, code, tensor_scale);
-    if (plan->scaling.type == LF_E8M0)
-        return (lf_scale){value, lf_decode(LF_E8M0, 254 - code)};
-    bool moderate = value >= 0x1p-56F && value <= 0x1p120F;
-    return (lf_scale){value, moderate ? 1 / value : lf_f32_from_bits(LF_F32_NAN)};
+    return scale_as(plan->scaling.type, code, tensor_scale, 0x1p120F);
 }
 
 /* The correctly rounded item / scale, by Markstein's correction of a product; or else NaN, which an
@@ -52,6 +64,27 @@ LF_DEVICE uint32_t team_peak(uint32_t peak, uint32_t teams, uint32_t *shared) {
     LF_ROLLED
     for (uint32_t other = step; other < LF_BLOCK; other += step)
         peak = lf_greater(peak, shared[lf_thread_index() ^ other]);
+    return peak;
+}
+
+/* The same for teams of 2^level neighbours. `shared` has a word for each warp. */
+LF_DEVICE uint32_t neighbours_peak(uint32_t peak, uint32_t level, uint32_t *shared) {
+    uint32_t size = 1U << level, warp = lf_thread_index() / LF_WARP;
+    LF_UNROLL
+    for (uint32_t distance = 1; distance < LF_WARP; distance *= 2) {
+        if (distance >= size)
+            return peak;
+        peak = lf_greater(peak, lf_shuffle_xor_word(peak, distance, LF_WARP));
+    }
+    if (size == LF_WARP)
+        return peak;
+    if (lf_thread_index() % LF_WARP == 0)
+        shared[warp] = peak;
+    lf_block_barrier();
+    peak = shared[warp ^ (lf_thread_index() & (size / LF_WARP - 1))];
+    LF_UNROLL
+    for (uint32_t distance = 1; distance < LF_WARPS; distance *= 2)
+        peak = lf_greater(peak, lf_shuffle_xor_word(peak, distance, LF_WARP));
     return peak;
 }
 
