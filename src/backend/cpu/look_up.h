@@ -1,20 +1,15 @@
 /* Looking up many items at once in a table that lies in registers, where the CPU can. */
 #pragma once
 
-#include "backend/cpu/intrinsics.h"
+#include "backend/cpu/words.h"
 
 #ifdef __AVX512BW__
 #define LF_LOOKS_UP 1
 
-typedef int16_t lf_entries __attribute__((vector_size(LF_VECTOR_BYTES), aligned(1)));
-
 /* The table has two vectors, and higher bits of an index are ignored. */
-LF_INLINE lf_entries lf_look_up(const lf_entries *table, lf_entries indices) {
-    return __builtin_ia32_vpermi2varhi512(table[0], indices, table[1]);
-}
-
-LF_INLINE lf_entries lf_choose(lf_entries mask, lf_entries set, lf_entries clear) {
-    return (set & mask) | (clear & ~mask);
+LF_INLINE lf_words lf_look_up(const lf_words *table, lf_words indices) {
+    return (lf_words)__builtin_ia32_vpermi2varhi512(
+        (lf_signed_words)table[0], (lf_signed_words)indices, (lf_signed_words)table[1]);
 }
 #else
 #define LF_LOOKS_UP 0

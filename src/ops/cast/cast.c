@@ -1,7 +1,7 @@
 /* The entry point of cast: check, plan a map, and hand it to a back end. */
 #include "core/error.h"
 #include "core/options.h"
-#include "ops/cast/cpu/kernels.h"
+#include "ops/cast/cpu/run.h"
 #include "ops/cast/plan.h"
 
 static uint64_t reference_item(const void *argument, const uint64_t *codes) {

@@ -69,12 +69,3 @@ LF_INLINE lf_map_tile lf_map_tile_at(const lf_map *map, int64_t band, int64_t pl
 typedef uint64_t lf_map_item(const void *job, const uint64_t *codes);
 lf_status lf_map_reference(lf_context *context, const lf_map *map, lf_map_item *item,
                            const void *job);
-
-/* A CPU kernel takes `count` neighbours of each operand, LF_MAP_MOST_ITEMS at most. Packed items
- * come and go with a byte each. `to` may be one of `from`. */
-enum { LF_MAP_MOST_ITEMS = 4096 };
-typedef void lf_map_run(const void *job, void *to, const void *const *from, int32_t count);
-
-/* An item takes as long as reading `cost` bytes from the cache, besides its own. */
-lf_status lf_map_cpu(lf_context *context, lf_map *map, lf_map_run *run, const void *job,
-                     int32_t cost);

@@ -33,8 +33,4 @@ enum {
     X(EXP2) X(EXP10) X(LOG) X(LOG2) X(LOG10) X(SIN) X(COS) X(TANH)
 /* clang-format on */
 
-typedef struct lf_math_kernels {
-    lf_map_run *run; /* its job is an lf_math_job */
-} lf_math_kernels;
-
 lf_status lf_math_cpu(lf_context *context, lf_map *map, const lf_math_job *job);

@@ -1,8 +1,9 @@
 /* Cast's CPU kernels. */
 #pragma once
 
+#include "backend/cpu/cpu.h"
 #include "ops/cast/route.h"
-#include "ops/map/map.h"
+#include "ops/map/cpu/run.h"
 
 enum {
     LF_CAST_BATCH = 512,        /* items that are held at once */
@@ -21,7 +22,13 @@ typedef struct lf_cast_route {
     void (*prepare)(lf_cast_job job, lf_cast_tables *tables);
 } lf_cast_route;
 
-lf_status lf_cast_cpu(lf_context *context, lf_map *map, lf_cast_job job);
+/* Whether binades.h can do a cast. Some normal values of e5m2fnuz are subnormal in f16. */
+LF_INLINE bool lf_fits_binades(lf_cast_job job) {
+    return (job.from == LF_F32 || job.from == LF_BF16 ||
+            (job.from == LF_F16 && job.to != LF_E5M2FNUZ)) &&
+           lf_type_is_float(job.to) && lf_code_bits(job.to) <= 8 && job.to != LF_E8M0 &&
+           job.rounding != LF_STOCHASTIC;
+}
 
 /* A kernel for any cast. Its job is an lf_cast_job, and its second input has the random words. */
 lf_map_run *lf_cast_kernel(lf_isa isa, lf_cast_job job);

@@ -1,4 +1,6 @@
 /* Chooses the CPU kernel of a cast. */
+#include "ops/cast/cpu/run.h"
+
 #include "backend/cpu/pool.h"
 #include "ops/cast/cpu/kernels.h"
 
@@ -25,15 +27,9 @@ static bool is_direct(lf_cast_job job) {
            (job.to == job.from && (job.to == LF_F16 || job.to == LF_BF16) && plain);
 }
 
-/* Some normal values of e5m2fnuz are subnormal in f16. */
-static bool fits_binades(lf_cast_job job) {
-    return (job.from == LF_F32 || job.from == LF_BF16 ||
-            (job.from == LF_F16 && job.to != LF_E5M2FNUZ)) &&
-           lf_type_is_float(job.to) && lf_code_bits(job.to) <= 8 && job.to != LF_E8M0 &&
-           job.rounding != LF_STOCHASTIC;
-}
-
 lf_map_run *lf_cast_kernel(lf_isa isa, lf_cast_job job) {
+    if (lf_fits_binades(job))
+        return routes[BINADES][isa]->run;
     return routes[is_direct(job) ? DIRECT : lf_cast_is_narrow(job) ? NARROW : WIDE][isa]->run;
 }
 
@@ -50,12 +46,9 @@ static void prepare(void *argument, int32_t) {
 
 lf_status lf_cast_cpu(lf_context *context, lf_map *map, lf_cast_job job) {
     lf_isa isa = context->cpu.isa;
-    const lf_cast_route *route = nullptr;
-    if (fits_binades(job))
-        route = routes[BINADES][isa];
-    else if (lf_cast_has_table(job, 16) && (lf_code_bits(job.from) < 8 || !is_direct(job)))
-        route = routes[TABLE][isa];
-    if (!route || map->items < LF_CAST_TABLE_ITEMS)
+    const lf_cast_route *route = routes[TABLE][isa];
+    if (!route || !lf_cast_has_table(job, 16) || (lf_code_bits(job.from) == 8 && is_direct(job)) ||
+        map->items < LF_CAST_TABLE_ITEMS)
         return lf_map_cpu(context, map, lf_cast_kernel(isa, job), &job, LF_CAST_COST);
     lf_cast_tables tables;
     /* The pool sets the standard float mode. */

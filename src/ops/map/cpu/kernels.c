@@ -1,88 +1,122 @@
 /* Packing, random words and copies, for one instruction set. */
 #include "ops/map/cpu/kernels.h"
 
+#include "backend/cpu/words.h"
 #include "ops/common/cpu/kernels/vector.h"
 #include "ops/map/bits.h"
 
 #include <lanefold/formats/random.h>
+
+#pragma clang diagnostic ignored "-Wpass-failed" /* the sanitizers keep loops scalar */
 
 typedef uint16_t loose_pair __attribute__((aligned(1)));
 typedef uint32_t loose_quad __attribute__((aligned(1)));
 
 typedef uint8_t side __attribute__((vector_size(LF_SQUARE_BYTES), aligned(1)));
 
-/* Sixteen items of 6 bits take 12 bytes, which a shuffle deals out to words of four items. All but
- * the last twelve are moved as 16. */
-enum { SEXTETS = 16, SEXTET_BYTES = 12, CHUNK = 512 };
+/* Sixteen items of 6 bits take 12 bytes, so a vector of them takes three quarters of one. */
+enum { SEXTET_BYTES = LF_VECTOR_BYTES / 4 * 3 };
 
-LF_INLINE void deal(uint8_t *to, side bytes) {
-    *(side *)to =
-        __builtin_shufflevector(bytes, bytes, 0, 1, 2, 2, 3, 4, 5, 5, 6, 7, 8, 8, 9, 10, 11, 11);
+/* Shuffles move words between the quarters of a vector, and bytes within them. */
+LF_INLINE lf_bytes deal(lf_quads packed) {
+    lf_quads quarters = {};
+    lf_bytes dealt = {};
+    LF_UNROLL
+    for (int i = 0; i < 4 * LF_QUARTERS; i++)
+        quarters[i] = packed[i - i / 4];
+    __asm__("" : "+" LF_VECTOR_REGISTER(quarters)); /* or clang joins the two into a slow one */
+    LF_UNROLL
+    for (int i = 0; i < LF_VECTOR_BYTES; i++)
+        dealt[i] = ((lf_bytes)quarters)[i - i % 16 / 4];
+    lf_words pairs = (lf_words)(((lf_quads)dealt & 0xFFF) | ((lf_quads)dealt << 4 & 0xFFF0000));
+    return (lf_bytes)((pairs & 0x3F) | (pairs << 2 & 0x3F00));
 }
 
-LF_INLINE side collect(const uint32_t *quads) {
-    side bytes = *(const side *)quads;
-    return __builtin_shufflevector(bytes, bytes, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0,
-                                   0);
+LF_INLINE lf_quads collect(lf_words codes) {
+    lf_quads pairs = (lf_quads)((codes & 0x3F) | (codes >> 2 & 0xFFC0)), packed = {};
+    lf_bytes dealt = (lf_bytes)((pairs & 0xFFF) | (pairs >> 4 & ~0xFFFU)), quarters = {};
+    LF_UNROLL
+    for (int i = 0; i < LF_VECTOR_BYTES; i++)
+        quarters[i] = dealt[(i & -16) + (i % 16 + i % 16 / 3) % 16];
+    __asm__("" : "+" LF_VECTOR_REGISTER(quarters));
+    LF_UNROLL
+    for (int i = 0; i < 4 * LF_QUARTERS; i++)
+        packed[i] = ((lf_quads)quarters)[(i + i / 3) % (4 * LF_QUARTERS)];
+    return packed;
 }
 
-static void unpack_sextets(uint8_t *restrict to, const char *restrict from, int64_t count) {
-#pragma clang loop unroll_count(4)
-    for (int64_t i = 0; i < count - SEXTETS; i += SEXTETS, from += SEXTET_BYTES)
-        deal(to + i, *(const side *)from);
-    side last = {};
-    __builtin_memcpy(&last, from, SEXTET_BYTES);
-    deal(to + count - SEXTETS, last);
-    for (int64_t i = 0; i < count / 4; i++)
-        ((loose_quad *)to)[i] = lf_spread(6, ((loose_quad *)to)[i]);
-}
-
-static void pack_sextets(char *restrict to, const uint8_t *restrict from, int64_t count) {
-    for (; count > 0; count -= CHUNK, from += CHUNK, to += SEXTET_BYTES) {
-        alignas(LF_VECTOR_BYTES) uint32_t quads[CHUNK / 4];
-        int64_t words = LF_MINIMUM(count, CHUNK) / 4, i;
-        for (i = 0; i < words; i++)
-            quads[i] = lf_squeeze(6, ((const loose_quad *)from)[i]);
-#pragma clang loop unroll_count(4)
-        for (i = 0; i < words - 4; i += 4, to += SEXTET_BYTES)
-            *(side *)to = collect(quads + i);
-        side last = collect(quads + i);
-        __builtin_memcpy(to, &last, SEXTET_BYTES);
+/* These take whole vectors of items. All but the last are moved with a quarter too much. */
+static void unpack_sextets(uint8_t *to, const char *from, int64_t count) {
+    for (; count > LF_VECTOR_BYTES; count -= LF_VECTOR_BYTES, to += LF_VECTOR_BYTES) {
+        *(lf_bytes *)to = deal(*(const lf_quads *)from);
+        from += SEXTET_BYTES;
     }
+    lf_quads last = {};
+    LF_UNROLL
+    for (int i = 0; i < SEXTET_BYTES / 4; i++)
+        last[i] = ((const loose_quad *)from)[i];
+    *(lf_bytes *)to = deal(last);
+}
+
+static void pack_sextets(char *to, const uint8_t *from, int64_t count) {
+    for (; count > LF_VECTOR_BYTES; count -= LF_VECTOR_BYTES, from += LF_VECTOR_BYTES) {
+        *(lf_quads *)to = collect(*(const lf_words *)from);
+        to += SEXTET_BYTES;
+    }
+    lf_quads last = collect(*(const lf_words *)from);
+    __builtin_memcpy(to, &last, SEXTET_BYTES);
 }
 
 static void unpack(uint8_t *restrict to, const char *restrict from, int32_t count, uint32_t bits) {
-    int32_t done = count & (bits == 4 ? -2 : -SEXTETS);
+    int32_t done = count & (bits == 4 ? -2 : -LF_VECTOR_BYTES);
     if (bits == 6 && done)
         unpack_sextets(to, from, done);
     else
         for (int32_t i = 0; i < done / 2; i++)
             ((loose_pair *)to)[i] = (uint16_t)((uint8_t)from[i] << 4 | (uint8_t)from[i]) & 0x0F0F;
+    for (; done + 4 <= count; done += 4) {
+        uint32_t packed = 0;
+        __builtin_memcpy(&packed, from + done / 4 * 3, 3);
+        *(loose_quad *)(to + done) = lf_spread(6, packed);
+    }
     for (; done < count; done++)
         to[done] = (uint8_t)lf_load_packed(from, bits, done);
 }
 
 static void pack(char *restrict to, const uint8_t *restrict from, int32_t count, uint32_t bits) {
-    int32_t done = count & (bits == 4 ? -2 : -SEXTETS);
+    int32_t done = count & (bits == 4 ? -2 : -LF_VECTOR_BYTES);
     const loose_pair *pairs = (const loose_pair *)from;
-    if (bits == 6)
+    if (bits == 6 && done)
         pack_sextets(to, from, done);
     else
         for (int32_t i = 0; i < done / 2; i++)
             to[i] = (char)(pairs[i] >> 4 | pairs[i]);
+    for (; done + 4 <= count; done += 4) {
+        uint32_t packed = lf_squeeze(6, *(const loose_quad *)(from + done));
+        __builtin_memcpy(to + done / 4 * 3, &packed, 3);
+    }
     for (; done < count; done++)
         lf_store_packed(to, bits, done, from[done]);
 }
 
-static void draw(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int64_t step) {
+enum { DRAWN = 16 };
+
+static void draw(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int64_t step,
+                 const lf_ahead *given) {
     uint64_t last = first + (uint64_t)(step * (count - 1));
-    if (first >> 32 == last >> 32) {
-        for (uint32_t i = 0; i < (uint32_t)count; i++)
-            to[i] = lf_random_at(key, (uint32_t)first + i * (uint32_t)step, first >> 32);
+    if (first >> 32 != last >> 32) {
+        for (int32_t i = 0; i < count; i++, first += (uint64_t)step)
+            to[i] = lf_random_at(key, (uint32_t)first, first >> 32);
         return;
     }
-    for (int32_t i = 0; i < count; i++, first += (uint64_t)step)
-        to[i] = lf_random_at(key, (uint32_t)first, first >> 32);
+    lf_ahead ahead = {given->next, given->step / (LF_GROUP / DRAWN)};
+    for (size_t done = 0; done < (size_t)count; done += DRAWN) {
+        uint32_t low = (uint32_t)first + (uint32_t)done * (uint32_t)step;
+        lf_prefetch_step(&ahead, 1, true);
+#pragma clang loop vectorize_width(DRAWN) interleave(disable)
+        for (uint32_t i = 0; i < DRAWN; i++)
+            to[done + i] = lf_random_at(key, low + i * (uint32_t)step, first >> 32);
+    }
 }
 
 static void stream(char *to, const char *from, uint32_t bytes) {

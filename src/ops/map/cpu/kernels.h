@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/cpu/cpu.h"
+#include "ops/map/cpu/ahead.h"
 
 /* A rectangle whose columns are contiguous in the source, and whose rows are in the target. It is
  * turned in squares, so each side has LF_SQUARE_BYTES or more. Strides are in bytes. */
@@ -16,8 +17,9 @@ typedef struct lf_map_kernels {
      * is not touched past its last item, not even in the same byte. */
     void (*unpack)(uint8_t *to, const char *from, int32_t count, uint32_t bits);
     void (*pack)(char *to, const uint8_t *from, int32_t count, uint32_t bits);
-    /* The random words at the indices first, first + step, and so on. */
-    void (*draw)(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int64_t step);
+    /* The random words at the indices first, first + step, and so on; and up to 15 too many. */
+    void (*draw)(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int64_t step,
+                 const lf_ahead *ahead);
     /* Copies whole cache lines, with stores that bypass the cache. */
     void (*stream)(char *to, const char *from, uint32_t bytes);
     void (*turn)(char *to, const char *from, const lf_turning *shape);

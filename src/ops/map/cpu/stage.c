@@ -13,12 +13,13 @@ static void move_line(const lf_map_task *self, int which, line at, int64_t run) 
     const lf_map_operand *operand = &self->map->operands[which];
     int64_t size = staged_size(operand), staged = at.staged_step * size, spaced = at.step * size;
     char *memory = address(operand, at.offset);
+    bool prefetches = run > 1 && !has_close_rows(self->map, which); /* or else the kernel does */
     if (which == LF_MAP_OUTPUT)
         self->mover->move(memory, at.staged, &(lf_pieces){at.count, run * size, spaced, staged});
     else
         self->mover->move(
             at.staged, memory,
-            &(lf_pieces){at.count, run * size, staged, spaced, run > 1 ? at.count * spaced : 0});
+            &(lf_pieces){at.count, run * size, staged, spaced, prefetches ? at.count * spaced : 0});
 }
 
 /* The same for neighbours in the stage, of any kind of operand. */
@@ -27,7 +28,8 @@ static void copy_row(const lf_map_task *self, int which, line at, bool whole) {
     uint8_t *bytes = (uint8_t *)at.staged;
     int32_t count = (int32_t)at.count;
     if (!operand->data)
-        self->kernels->draw((uint32_t *)bytes, count, self->map->key, (uint64_t)at.offset, at.step);
+        self->kernels->draw((uint32_t *)bytes, count, self->map->key, (uint64_t)at.offset, at.step,
+                            &(lf_ahead){(uintptr_t)bytes});
     else if (operand->bits >= 8)
         move_line(self, which, at, 1);
     else if (which == LF_MAP_OUTPUT)
@@ -45,16 +47,16 @@ static void move_rows(const lf_map_task *self, int which, line down, int32_t col
     const lf_map_operand *operand = &self->map->operands[which];
     int64_t size = staged_size(operand), bytes = columns * size, spaced = down.step * size;
     char *memory = address(operand, down.offset);
-    if (which == LF_MAP_OUTPUT && self->streams) {
-        if (((int64_t)(uintptr_t)memory | bytes | spaced) % LF_CACHE_LINE == 0 ||
-            bytes >= LF_LEAST_STREAM_BYTES) {
-            self->mover->stream(memory, down.staged,
-                                &(lf_pieces){down.count, bytes, spaced, down.staged_step * size});
-            return;
-        }
-        for (int64_t i = 0; self->map->tiles_in_row > 1 && i < down.count; i++)
-            prefetch(memory, i * spaced + bytes, bytes);
+    if (which == LF_MAP_OUTPUT && self->streams &&
+        (((int64_t)(uintptr_t)memory | bytes | spaced) % LF_CACHE_LINE == 0 ||
+         bytes >= LF_LEAST_STREAM_BYTES)) {
+        self->mover->stream(memory, down.staged,
+                            &(lf_pieces){down.count, bytes, spaced, down.staged_step * size});
+        return;
     }
+    if (which == LF_MAP_OUTPUT && self->prefetches && self->map->tiles_in_row > 1)
+        for (int64_t i = 0; i < down.count; i++)
+            prefetch(memory, i * spaced + bytes, bytes);
     move_line(self, which, down, columns);
 }
 

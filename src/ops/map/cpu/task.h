@@ -5,7 +5,7 @@
 #include "backend/cpu/tuning.h"
 #include "ops/common/cpu/movers.h"
 #include "ops/map/cpu/kernels.h"
-#include "ops/map/map.h"
+#include "ops/map/cpu/run.h"
 
 typedef struct lf_map_task {
     const lf_map *map;
@@ -32,6 +32,13 @@ LF_INLINE int64_t after(int64_t offset, int64_t items) {
 LF_INLINE int64_t locate(const lf_map *map, int which, int64_t row, int64_t column) {
     int64_t offset = map->rows.count ? lf_axes_locate(&map->rows, row).of[which] : 0;
     return after(map->operands[which].start, offset + column * map->columns.strides[which]);
+}
+
+/* Whether a tile's rows lie in the operand one after another, with gaps no longer than they are. */
+LF_INLINE bool has_close_rows(const lf_map *map, int which) {
+    int64_t spacing = map->rows.count ? map->rows.axes[map->rows.count - 1].strides[which] : 0;
+    return map->tiles_in_row == 1 && map->columns.strides[which] == 1 && spacing > 0 &&
+           spacing <= 2 * map->columns.length;
 }
 
 LF_INLINE void prefetch(const char *items, int64_t ahead, int64_t bytes) {

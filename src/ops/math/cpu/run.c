@@ -1,6 +1,5 @@
 /* Chooses the CPU kernel of a function's type. */
-#include "backend/cpu/cpu.h"
-#include "ops/math/job.h"
+#include "ops/math/cpu/kernels.h"
 
 LF_ISA_DECLARE(lf_math_kernels, lf_math_f16_u32);
 LF_ISA_DECLARE(lf_math_kernels, lf_math_bf16_u32);

@@ -158,17 +158,20 @@ static void round_by_cast(const worker *self, const cursor *at, const lf_batch *
     const lf_quantize_plan *plan = task->plan;
     float *quotients = (float *)(self->memory + task->stages.doubles);
     uint32_t *random = (uint32_t *)(self->memory + task->stages.random);
+    lf_ahead nothing = lf_nothing_ahead(random);
     task->kernels->divide(batch, scales, plan->scaling.largest, quotients);
     for (int32_t line = 0; plan->rounding == LF_STOCHASTIC && line < batch->lines; line++) {
         int64_t index =
             place->at.of[LF_INDEX] + line * task->sides[LF_DOWN_LINES].strides[LF_INDEX];
         task->packer->draw(random + line * batch->width, batch->width, plan->key,
                            plan->first_index + (uint64_t)index,
-                           task->sides[LF_ALONG_LINES].strides[LF_INDEX]);
+                           task->sides[LF_ALONG_LINES].strides[LF_INDEX], &nothing);
     }
     lf_cast_job job = {lf_unpadded(plan->value_type), LF_F32, plan->rounding, true};
-    lf_cast_kernel(task->isa, job)(&job, codes_at(self, at), (const void *[]){quotients, random},
-                                   lf_area(place));
+    lf_cast_kernel(task->isa, job)(&job, &(lf_map_batch){(char *)codes_at(self, at),
+                                                         {(char *)quotients, (char *)random},
+                                                         lf_round_up(lf_area(place), LF_GROUP),
+                                                         {nothing, nothing}});
 }
 
 static void quantize_tile(const worker *self) {
