@@ -5,7 +5,7 @@
 enum {
     /* CPU. */
     LF_BATCH_ITEMS = 4096, /* whose stages stay in the first-level cache */
-    LF_SHORT_LINE = 48,    /* items; shorter ragged lines are converted as one */
+    LF_SHORT_LINE = 96,    /* items; shorter ragged lines are converted as one */
     LF_LONG_LINE = 256,    /* items; worth a batch of its own */
     LF_EVEN_BLOCKS = 16,   /* rows are cut at multiples of this many */
     LF_TURNED_LINES = 256, /* of a tile whose values run down its lines */
@@ -15,6 +15,14 @@ enum {
     LF_LEAST_TILE_LINES = 32,    /* where blocks run across them */
     LF_TILE_SCALES = 4096,       /* no fewer than a batch has items */
     LF_LONGEST_COLUMN = 256,     /* a longer block across memory is read twice */
+    LF_TURNED_SCALES = 16,       /* lines of a tile whose scales run down them */
+    LF_TURNED_SCALE_LINES = 128, /* the same, where blocks run across them */
+    LF_SMALL_SHEET = 512,        /* items; fewer are worth listing the rows of any operand */
+    LF_LISTED_ROWS = 1024,       /* of a tile */
+    LF_SHORT_MOVE = 24,          /* items; fewer are not worth a call */
+    LF_RUNS_AHEAD = 16,          /* of such short ones */
+    LF_DIVIDING_EIGHTHS = 2,     /* of the input, prefetched before a cast that rounds */
+    LF_DRAWING_EIGHTHS = 2,      /* of the rest */
     LF_QUANTIZE_COST = 6,        /* an item is as much work as reading this many bytes */
 
     /* GPU: along memory. */

@@ -32,6 +32,15 @@ static void cut_rows(lf_quantize_task *task, int64_t wanted, bool rereads) {
     task->counts[task->along] = lf_divide_up(plan->blocks, task->unit_blocks) * task->parts;
 }
 
+static bool has_lists(const lf_quantize_task *task) {
+    return task->listed[LF_WIDE] || task->listed[LF_VALUES] || task->listed[LF_SCALES] ||
+           task->listed[LF_INDEX];
+}
+
+static int64_t most_rows(const lf_quantize_task *task) {
+    return has_lists(task) ? LF_LISTED_ROWS : LF_TILE_SCALES;
+}
+
 static void cut_along(lf_quantize_task *task, bool rereads) {
     int64_t rows = task->sides[LF_DOWN_LINES].length;
     cut_rows(task, task->turned && rows >= LF_SQUARE_BYTES ? LF_TURNED_WIDTH : LF_BATCH_ITEMS,
@@ -39,14 +48,19 @@ static void cut_along(lf_quantize_task *task, bool rereads) {
     int64_t width = task->tile[LF_ALONG_LINES], lines = LF_BATCH_ITEMS / width;
     if (task->turned)
         lines = LF_MINIMUM(LF_MAXIMUM(lines, LF_TURNED_LINES), LF_TURNED_ITEMS / width);
+    else if (task->scales_turned)
+        lines = LF_MAXIMUM(lines, LF_MINIMUM(LF_TURNED_SCALES, LF_REREAD_ITEMS / width));
     lines = LF_MINIMUM(lines, LF_TILE_SCALES / task->unit_blocks);
+    lines = LF_MINIMUM(lines, most_rows(task));
     task->tile[LF_DOWN_LINES] = even_length(rows, LF_MAXIMUM(lines, 1));
 }
 
 static void cut_across(lf_quantize_task *task, bool rereads) {
     int64_t width = task->sides[LF_ALONG_LINES].length;
     int64_t lines = LF_BATCH_ITEMS / LF_MINIMUM(width, LF_BATCH_ITEMS);
-    lines = LF_MAXIMUM(lines, task->turned ? LF_TURNED_LINES : LF_LEAST_TILE_LINES);
+    lines = LF_MAXIMUM(lines, task->turned          ? LF_TURNED_LINES
+                              : task->scales_turned ? LF_TURNED_SCALE_LINES
+                                                    : LF_LEAST_TILE_LINES);
     if (task->plan->block >
         LF_LONGEST_COLUMN) /* so that its peaks are neighbours among the task's */
         lines = LF_MINIMUM(lines, task->plan->block);
@@ -54,13 +68,13 @@ static void cut_across(lf_quantize_task *task, bool rereads) {
     int64_t widest =
         LF_MINIMUM(LF_TILE_SCALES / task->unit_blocks,
                    (task->turned ? LF_TURNED_ITEMS : LF_REREAD_ITEMS) / task->tile[LF_DOWN_LINES]);
-    task->tile[LF_ALONG_LINES] = even_length(width, widest);
+    task->tile[LF_ALONG_LINES] = even_length(width, LF_MINIMUM(widest, most_rows(task)));
 }
 
 /* A batch has whole lines, or a part of one. Long lines that lie apart are not worth gathering. */
 static void cut_batches(lf_quantize_task *task) {
     int32_t width = task->tile[LF_ALONG_LINES];
-    bool apart = task->sides[LF_DOWN_LINES].strides[LF_WIDE] != width;
+    bool apart = task->sides[LF_DOWN_LINES].strides[LF_WIDE] != width && !task->listed[LF_WIDE];
     task->batch[LF_ALONG_LINES] = even_length(width, LF_BATCH_ITEMS);
     task->batch[LF_DOWN_LINES] =
         width >= (apart ? LF_LONG_LINE : LF_BATCH_ITEMS) ? 1 : LF_BATCH_ITEMS / width;
@@ -78,21 +92,56 @@ static int64_t lay_out(lf_quantize_task *task) {
     stages->peaks = lf_reserve(&used, scales * 4);
     stages->scale_codes = lf_reserve(&used, scales * 4);
     stages->scales = lf_reserve(&used, scales * 4);
+    stages->places = lf_reserve(&used, (int64_t)sizeof(int64_t[LF_MOST_OPERANDS][LF_LISTED_ROWS]));
     stages->writer = lf_reserve(&used, sizeof(lf_writer));
     stages->codes = lf_reserve(&used, codes);
     stages->turned = lf_reserve(&used, task->turned ? codes : 0);
     return used;
 }
 
+/* Whether the sheet gains from the next axis, in which these operands break its even spacing. A
+ * list is slow for items and values, and packed ones need their runs along the rows. */
+static bool grows(const lf_quantize_task *task, const bool *breaks, int64_t rows) {
+    const lf_quantize_plan *plan = task->plan;
+    int64_t items = rows * plan->along.length;
+    if (breaks[LF_VALUES] && lf_is_packed(plan->value_type) && plan->along.strides[LF_VALUES] != 1)
+        return false;
+    if (breaks[LF_WIDE] != task->listed[LF_WIDE] || breaks[LF_VALUES] != task->listed[LF_VALUES] ||
+        breaks[LF_INDEX] != task->listed[LF_INDEX])
+        return items < LF_SMALL_SHEET;
+    return items < LF_BATCH_ITEMS || (task->along == LF_DOWN_LINES && rows < LF_LONG_LINE);
+}
+
+static lf_axis span_sheet(lf_quantize_task *task) {
+    const lf_axes *rows = &task->plan->rows;
+    lf_axis sheet = *lf_innermost(rows);
+    for (int32_t next = rows->count - 2; next >= 0; next--) {
+        bool breaks[LF_MOST_OPERANDS];
+        for (int i = 0; i < LF_MOST_OPERANDS; i++)
+            breaks[i] =
+                task->listed[i] || rows->axes[next].strides[i] != sheet.length * sheet.strides[i];
+        if (!grows(task, breaks, sheet.length))
+            break;
+        sheet.length *= rows->axes[next].length;
+        for (int i = 0; i < LF_MOST_OPERANDS; i++) {
+            task->listed[i] = breaks[i];
+            sheet.strides[i] = breaks[i] ? 0 : sheet.strides[i];
+        }
+    }
+    return sheet;
+}
+
 int64_t lf_task_cut(lf_quantize_task *task, bool rereads) {
     const lf_quantize_plan *plan = task->plan;
-    const lf_axis *sheet = lf_innermost(&plan->rows);
     task->along = lf_runs_along_memory(plan) ? LF_ALONG_LINES : LF_DOWN_LINES;
     int across = !task->along;
     task->sides[task->along] = plan->along;
-    task->sides[across] = *sheet;
+    task->sides[across] = span_sheet(task);
+    const lf_axis *sheet = &task->sides[across];
     task->turned = task->sides[LF_DOWN_LINES].strides[LF_VALUES] == 1 &&
                    task->sides[LF_ALONG_LINES].length > 1;
+    task->scales_turned = task->sides[LF_DOWN_LINES].strides[LF_SCALES] == 1 && plan->blocks > 1 &&
+                          !plan->padded_columns;
     if (task->along == LF_ALONG_LINES)
         cut_along(task, rereads);
     else
@@ -114,8 +163,8 @@ lf_tile lf_tile_at(const lf_quantize_task *task, int64_t number) {
             part = places[along] % task->parts;
     int64_t column = block * plan->block + part * task->block;
     int64_t end = LF_MINIMUM((block + task->unit_blocks) * plan->block, plan->along.length);
-    lf_tile tile = {{lf_axes_locate(&plan->rows, sheet * rows + row)}, block};
-    tile.peak = plan->per_tensor ? 0 : block * plan->row_count + sheet * rows + row;
+    lf_tile tile = {{lf_axes_locate(&plan->rows, sheet * rows + row)}, sheet * rows + row, block};
+    tile.peak = plan->per_tensor ? 0 : block * plan->row_count + tile.row;
     tile.leads = plan->per_tensor ? number == 0 : part == 0;
     for (int operand = 0; operand < LF_MOST_OPERANDS; operand++)
         tile.items.at.of[operand] +=
@@ -123,4 +172,37 @@ lf_tile lf_tile_at(const lf_quantize_task *task, int64_t number) {
     tile.items.lengths[across] = (int32_t)LF_MINIMUM(rows - row, task->tile[across]);
     tile.items.lengths[along] = (int32_t)LF_MAXIMUM(LF_MINIMUM(end - column, task->tile[along]), 0);
     return tile;
+}
+
+/* Counts through the nest as an odometer does. */
+static void list_operand(const lf_axes *rows, int operand, int64_t row, int64_t count,
+                         int64_t *places) {
+    int64_t indices[LF_MAX_RANK], place = 0;
+    for (int32_t i = rows->count - 1; i >= 0; row /= rows->axes[i--].length)
+        indices[i] = row % rows->axes[i].length;
+    const lf_axis *inner = lf_innermost(rows);
+    int64_t length = inner->length, step = inner->strides[operand];
+    for (int64_t done = 0, index = indices[rows->count - 1];; index = 0) {
+        int64_t end = LF_MINIMUM(done + length - index, count);
+#pragma clang loop vectorize(disable) unroll(disable)
+        for (; done < end; place += step)
+            places[done++] = place;
+        if (done == count)
+            return;
+        place -= length * step;
+        const lf_axis *axis = inner - 1;
+        for (int64_t *outer = &indices[rows->count - 2]; ++*outer == axis->length; axis--) {
+            place -= (axis->length - 1) * axis->strides[operand];
+            *outer-- = 0;
+        }
+        place += axis->strides[operand];
+    }
+}
+
+void lf_list_rows(const lf_quantize_task *task, lf_tile *tile, int64_t *places) {
+    tile->items.places = places;
+    for (int operand = 0; operand < LF_MOST_OPERANDS; operand++, places += LF_LISTED_ROWS)
+        if (task->listed[operand])
+            list_operand(&task->plan->rows, operand, tile->row, tile->items.lengths[!task->along],
+                         places);
 }

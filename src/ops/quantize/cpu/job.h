@@ -1,13 +1,16 @@
 /* Quantisation on the CPU.
  *
- * The rows along the innermost axis of the plan's nest make a sheet, whose lines run along the wide
+ * The rows along the innermost axes of the plan's nest make a sheet, whose lines run along the wide
  * operand's memory. So blocks lie along the lines, or across them. A thread takes a tile of a
  * sheet, finds or reads its scales, and then converts it in batches that fit the first-level cache:
  *
  *     along    | a a a a b b b b |         across    | a b c d e f g h |
  *              | c c c c d d d d |                   | a b c d e f g h |
  *
- * A tile holds whole blocks, or else a part of a long one, whose peak an earlier pass has found. */
+ * A tile holds whole blocks, or else a part of a long one, whose peak an earlier pass has found.
+ *
+ * A sheet spans several axes if one would leave it small. Where its rows are then not evenly spaced
+ * in an operand, a tile lists their places. */
 #pragma once
 
 #include "ops/common/cpu/movers.h"
@@ -23,10 +26,12 @@ enum { LF_DOWN_LINES, LF_ALONG_LINES, LF_SIDES };
 typedef struct lf_rectangle {
     lf_offsets at;
     int32_t lengths[LF_SIDES];
+    const int64_t *places; /* of its rows, from `at`: LF_LISTED_ROWS for each operand */
 } lf_rectangle;
 
 typedef struct lf_tile {
     lf_rectangle items;
+    int64_t row;   /* its first, in the plan's nest */
     int64_t block; /* its first, in a row */
     int64_t peak;  /* the place of its first among the job's peaks */
     bool leads;    /* it starts its blocks, and so writes their scales */
@@ -37,7 +42,7 @@ typedef struct lf_stages {
     int64_t doubles, items, each, packed, random; /* of a batch */
     int64_t codes, turned; /* of a batch, or of a tile if values are turned */
     int64_t writer;
-    int64_t peaks, scale_codes, scales; /* of a tile */
+    int64_t peaks, scale_codes, scales, places; /* of a tile */
 } lf_stages;
 
 typedef struct lf_quantize_task {
@@ -47,14 +52,16 @@ typedef struct lf_quantize_task {
     const lf_mover *mover;
     lf_isa isa;
     lf_axis sides[LF_SIDES];
-    int along;   /* the side that blocks run along */
-    bool turned; /* values are neighbours down the lines */
+    int along;                     /* the side that blocks run along */
+    bool turned, scales_turned;    /* values, or scales, are neighbours down the lines */
+    bool listed[LF_MOST_OPERANDS]; /* such an operand has a stride of 0 from row to row */
     int32_t tile[LF_SIDES], batch[LF_SIDES];
     int32_t block;              /* in a tile */
     int64_t unit_blocks, parts; /* the blocks that a tile has of a row, and the tiles of a block */
     int64_t counts[LF_SIDES];   /* of tiles in a sheet */
     int64_t tiles;
     uint32_t *peaks; /* of long blocks, in the items' own type; or null */
+    bool inverts;    /* the stage of scales has their reciprocals, which are exact */
     bool ignores_nan, prefetches, streams;
     float tensor_scale;
     lf_stages stages;
@@ -77,16 +84,18 @@ LF_INLINE lf_writer *lf_writer_in(const lf_quantize_task *task, char *memory) {
 int64_t lf_task_cut(lf_quantize_task *task, bool rereads);
 int64_t lf_longest_block(const lf_quantize_plan *plan);
 lf_tile lf_tile_at(const lf_quantize_task *task, int64_t number);
+void lf_list_rows(const lf_quantize_task *task, lf_tile *tile, int64_t *places);
 
-/* moves.c. A fetch gives the operand's own memory if a kernel can use it, and else a stage. It
- * has then prefetched `ahead` items itself. */
+/* moves.c. Items are in place if their lines are runs that a kernel may read past; or else null. A
+ * fetch of items gives those if they follow each other, and else a stage. Filling a stage
+ * prefetches `ahead` items. */
+lf_batch lf_items_in_place(const lf_quantize_task *task, const lf_rectangle *rectangle);
 lf_batch lf_fetch_items(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
                         int64_t ahead);
-const uint8_t *lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
-                              int64_t *ahead);
+void lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
+                    int64_t ahead);
 void lf_put_items(const lf_quantize_task *task, char *memory, const lf_rectangle *batch);
 void lf_put_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch);
-void lf_move_scales(const lf_quantize_task *task, char *memory, const lf_tile *tile, bool out);
 
 /* tiles.c. The first only raises the task's peaks. */
 lf_team_work lf_find_peaks, lf_convert_tiles;

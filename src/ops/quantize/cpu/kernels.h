@@ -3,16 +3,18 @@
 #pragma once
 
 #include "backend/cpu/cpu.h"
+#include "ops/map/cpu/ahead.h"
 #include "ops/quantize/scheme.h"
 
-enum { LF_STEP = 64 };
+enum { LF_STEP = LF_GROUP };
 
 /* A rectangle of items, line after line. */
 typedef struct lf_batch {
     char *items;
     lf_type type;
     int32_t lines, width;
-    int64_t ahead; /* from an item or code that is read to one needed soon, in bytes */
+    int64_t pitch; /* bytes from line to line; only peaks_across allows gaps */
+    int64_t ahead; /* from an item whose peak is taken to one needed soon, in bytes */
 } lf_batch;
 
 /* Item i of a batch has scale i >> shift; or, if each line has `in_line` scales, item i of a line
@@ -23,28 +25,39 @@ typedef struct lf_item_scales {
     int32_t shift, in_line;
 } lf_item_scales;
 
+/* Items with their scales and codes, and the memory to prefetch meanwhile. */
+typedef struct lf_scaled_batch {
+    lf_batch items;
+    lf_item_scales scales;
+    bool inverted;  /* the scales are reciprocals */
+    lf_type values; /* not marked as padded */
+    uint8_t *codes;
+    lf_ahead items_ahead, codes_ahead;
+} lf_scaled_batch;
+
 typedef struct lf_quantize_kernels {
     /* These raise peaks, which are in the items' own type: one for each block of each line, or one
      * for each column. */
     void (*peaks_along)(const lf_batch *batch, int32_t block, bool ignores_nan, uint32_t *peaks);
     void (*peaks_across)(const lf_batch *batch, uint32_t *peaks);
 
-    /* From such peaks to the scales' codes, each of its own size, and from those to scales. */
+    /* From such peaks to the scales' codes, each of its own size, and from those to scales. Only
+     * e8m0 can be inverted. */
     void (*encode_scales)(lf_scaling scaling, float tensor_scale, lf_type type, uint32_t *peaks,
                           int32_t count, void *codes);
-    void (*decode_scales)(lf_type type, float tensor_scale, const void *codes, int32_t count,
-                          float *scales);
+    void (*decode_scales)(lf_type type, float tensor_scale, bool inverts, const void *codes,
+                          int32_t count, float *scales);
 
     /* These give each item its scale, from one for each block of each line, or for each column. */
     void (*spread_along)(const lf_batch *batch, int32_t block, const float *scales, float *each);
     void (*spread_across)(const lf_batch *batch, const float *scales, float *each);
 
-    /* `encode` rounds to nearest; for other roundings, a cast finishes what `divide` gives. These
-     * go past the end of no line that has a multiple of 2^LF_LEAST_SHIFT items. */
-    void (*encode)(const lf_batch *batch, lf_item_scales scales, lf_type values, uint8_t *codes);
-    void (*divide)(const lf_batch *batch, lf_item_scales scales, float largest, float *quotients);
-    void (*decode)(const lf_batch *batch, lf_item_scales scales, lf_type values,
-                   const uint8_t *codes);
+    /* `encode` rounds floats in any way but at random, and integers to nearest. Else a cast
+     * finishes the f32 that `divide` stores in place of codes. These go on to a multiple of LF_STEP
+     * items: in each line if the scales count by lines, and else in all. */
+    void (*encode)(const lf_scaled_batch *batch, lf_rounding rounding);
+    void (*divide)(const lf_scaled_batch *batch);
+    void (*decode)(const lf_scaled_batch *batch);
 
     /* Between f64 and f32. */
     void (*narrow)(float *to, const double *from, int32_t count);

@@ -1,73 +1,38 @@
 /* Moves rectangles between the operands and a member's stages. */
 #include "ops/map/bits.h"
-#include "ops/quantize/cpu/job.h"
+#include "ops/quantize/cpu/runs.h"
 #include "ops/quantize/tuning.h"
 
-/* Evenly spaced runs of an operand, which lie one after another in a stage. All counts items. */
-typedef struct runs {
-    int64_t offset, count, spacing, length, step;
-} runs;
+typedef lf_runs_of_items runs;
 
-/* The runs go along `side`; those that follow each other become one. */
-static runs runs_of(const lf_quantize_task *task, const lf_rectangle *batch, int operand,
-                    int side) {
-    runs self = {batch->at.of[operand], batch->lengths[!side], task->sides[!side].strides[operand],
-                 batch->lengths[side], task->sides[side].strides[operand]};
-    if (self.length == 1)
-        return (runs){self.offset, 1, 0, self.count, self.spacing};
-    if (self.spacing == self.length * self.step)
-        return (runs){self.offset, 1, 0, self.count * self.length, self.step};
-    return self;
-}
-
-static bool is_streamed(const lf_quantize_task *task, uintptr_t alignment, int64_t bytes) {
-    bool whole_lines = (alignment | (uintptr_t)bytes) % LF_CACHE_LINE == 0;
-    return task->streams && bytes >= (whole_lines ? LF_CACHE_LINE : LF_LEAST_STREAM_BYTES);
-}
-
-static void move_in(const lf_quantize_task *task, char *stage, const char *data, int64_t size,
-                    runs from, int64_t ahead) {
-    const char *first = data + from.offset * size;
-    int64_t bytes = from.length * size;
-    if (from.step == 1)
-        task->mover->move(stage, first,
-                          &(lf_pieces){from.count, bytes, bytes, from.spacing * size, ahead});
-    for (int64_t i = 0; from.step != 1 && i < from.count; i++)
-        task->mover->move(stage + i * bytes, first + i * from.spacing * size,
-                          &(lf_pieces){from.length, size, size, from.step * size, ahead});
-}
-
-/* Without a writer, nothing is streamed. */
-static void move_out(const lf_quantize_task *task, char *data, const char *stage, int64_t size,
-                     runs to, lf_writer *writer) {
-    char *first = data + to.offset * size;
-    int64_t bytes = to.length * size, spacing = to.spacing * size;
-    bool streams = writer && is_streamed(task, (uintptr_t)first | (uintptr_t)spacing, bytes);
-    if (to.step == 1 && !streams)
-        return task->mover->move(first, stage, &(lf_pieces){to.count, bytes, spacing, bytes});
-    for (int64_t i = 0; i < to.count; i++)
-        if (to.step == 1)
-            lf_writer_stream(writer, first + i * spacing, stage + i * bytes, bytes);
-        else
-            task->mover->move(first + i * spacing, stage + i * bytes,
-                              &(lf_pieces){to.length, size, to.step * size, size});
+lf_batch lf_items_in_place(const lf_quantize_task *task, const lf_rectangle *rectangle) {
+    const lf_quantize_plan *plan = task->plan;
+    int64_t size = lf_item_size(plan->wide_type);
+    lf_batch batch = {plan->wide + rectangle->at.of[LF_WIDE] * size, lf_staged_type(plan),
+                      rectangle->lengths[LF_DOWN_LINES], rectangle->lengths[LF_ALONG_LINES],
+                      task->sides[LF_DOWN_LINES].strides[LF_WIDE] * size};
+    int64_t reach = LF_MAXIMUM((batch.lines - 1) * batch.pitch, 0) + (batch.width + LF_STEP) * size;
+    if (size == 8 || task->listed[LF_WIDE] || task->sides[LF_ALONG_LINES].strides[LF_WIDE] != 1 ||
+        plan->wide_high - batch.items < reach)
+        batch.items = nullptr;
+    return batch;
 }
 
 lf_batch lf_fetch_items(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
                         int64_t ahead) {
     const lf_quantize_plan *plan = task->plan;
     int64_t size = lf_item_size(plan->wide_type);
-    runs from = runs_of(task, batch, LF_WIDE, LF_ALONG_LINES);
-    lf_batch result = {plan->wide + from.offset * size, lf_staged_type(plan),
-                       batch->lengths[LF_DOWN_LINES], batch->lengths[LF_ALONG_LINES], ahead * size};
-    bool in_place = from.count == 1 && from.step == 1 &&
-                    plan->wide_high - result.items >= (from.length + LF_STEP) * size;
-    if (in_place && size < 8)
+    lf_batch result = lf_items_in_place(task, batch);
+    int64_t pitch = (int64_t)result.width * lf_item_size(result.type);
+    if (result.items && (result.lines == 1 || result.pitch == pitch)) {
+        result.ahead = ahead * size;
         return result;
+    }
+    runs from = lf_runs_along(task, batch, LF_WIDE, LF_ALONG_LINES);
     char *stage = memory + (size < 8 ? task->stages.items : task->stages.doubles);
-    move_in(task, stage, plan->wide, size, from, result.ahead);
+    lf_move_in(task, stage, plan->wide, size, from, ahead * size);
     result.items = memory + task->stages.items;
-    result.ahead = 0;
+    result.pitch = pitch;
     if (size == 8)
         task->kernels->narrow((float *)result.items, (double *)stage, lf_area(batch));
     return result;
@@ -79,8 +44,8 @@ void lf_put_items(const lf_quantize_task *task, char *memory, const lf_rectangle
     if (size == 8)
         task->kernels->widen((double *)stage, (float *)(memory + task->stages.items),
                              lf_area(batch));
-    move_out(task, task->plan->wide, stage, size, runs_of(task, batch, LF_WIDE, LF_ALONG_LINES),
-             lf_writer_in(task, memory));
+    lf_move_out(task, task->plan->wide, stage, size,
+                lf_runs_along(task, batch, LF_WIDE, LF_ALONG_LINES), lf_writer_in(task, memory));
 }
 
 /* Of a run of packed values, those that fill whole bytes. */
@@ -109,7 +74,7 @@ static void pack_run(const lf_quantize_task *task, char *memory, const uint8_t *
     lf_range whole = whole_bytes(to, bits);
     int64_t count = whole.end - whole.first, bytes = count * bits / 8;
     char *first = values + ((to.offset + whole.first) * bits >> 3);
-    bool streams = is_streamed(task, (uintptr_t)first, bytes) && count <= LF_BATCH_ITEMS;
+    bool streams = lf_is_streamed(task, (uintptr_t)first, bytes) && count <= LF_BATCH_ITEMS;
     task->packer->pack(streams ? stage : first, codes + whole.first, (int32_t)count, bits);
     if (streams)
         lf_writer_stream(writer, first, stage, bytes);
@@ -126,9 +91,9 @@ static void pack_run(const lf_quantize_task *task, char *memory, const uint8_t *
 static void turn(const lf_quantize_task *task, char *to, const char *from, int64_t lines,
                  int64_t width) {
     if (lines >= width && width < LF_SQUARE_BYTES)
-        return move_in(task, to, from, 1, (runs){0, width, 1, lines, width}, 0);
+        return lf_move_in(task, to, from, 1, (runs){0, width, 1, lines, width, lines, 1}, 0);
     if (lines < LF_SQUARE_BYTES)
-        return move_out(task, to, from, 1, (runs){0, lines, 1, width, lines}, nullptr);
+        return lf_move_out(task, to, from, 1, (runs){0, lines, 1, width, lines, width, 1}, nullptr);
     /* Squares of whole cache lines, of which the last overlap those before them. */
     lf_turning square = {LF_MINIMUM(width, LF_CACHE_LINE), LF_MINIMUM(lines, LF_CACHE_LINE), 1,
                          lines, width};
@@ -140,72 +105,37 @@ static void turn(const lf_quantize_task *task, char *to, const char *from, int64
         }
 }
 
-const uint8_t *lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
-                              int64_t *ahead) {
-    runs from = runs_of(task, batch, LF_VALUES, task->turned ? LF_DOWN_LINES : LF_ALONG_LINES);
+static runs runs_of_codes(const lf_quantize_task *task, const lf_rectangle *batch) {
+    return lf_runs_along(task, batch, LF_VALUES, task->turned ? LF_DOWN_LINES : LF_ALONG_LINES);
+}
+
+static runs run_at(const runs *all, int64_t run) {
+    return (runs){lf_run_offset(all, run), .length = all->length, .step = all->step};
+}
+
+void lf_fetch_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch,
+                    int64_t ahead) {
+    runs from = runs_of_codes(task, batch);
     char *codes = memory + task->stages.codes;
     char *stage = task->turned ? memory + task->stages.turned : codes;
-    bool packed = lf_is_packed(task->plan->value_type);
-    bool exact = batch->lengths[LF_ALONG_LINES] % (1 << LF_LEAST_SHIFT) == 0;
-    if (!packed && !task->turned && from.count == 1 && from.step == 1 && exact)
-        return (const uint8_t *)task->plan->values + from.offset;
-    if (!packed)
-        move_in(task, stage, task->plan->values, 1, from, *ahead);
-    for (int64_t i = 0; packed && i < from.count; i++, from.offset += from.spacing)
-        unpack_run(task, (uint8_t *)stage + i * from.length, from, *ahead);
+    if (!lf_is_packed(task->plan->value_type))
+        lf_move_in(task, stage, task->plan->values, 1, from, ahead);
+    else
+        for (int64_t i = 0; i < from.count; i++)
+            unpack_run(task, (uint8_t *)stage + i * from.staged_spacing, run_at(&from, i), ahead);
     if (task->turned)
         turn(task, codes, stage, batch->lengths[LF_ALONG_LINES], batch->lengths[LF_DOWN_LINES]);
-    *ahead = 0;
-    return (const uint8_t *)codes;
 }
 
 void lf_put_codes(const lf_quantize_task *task, char *memory, const lf_rectangle *batch) {
-    runs to = runs_of(task, batch, LF_VALUES, task->turned ? LF_DOWN_LINES : LF_ALONG_LINES);
+    runs to = runs_of_codes(task, batch);
     char *codes = memory + task->stages.codes;
     char *stage = task->turned ? memory + task->stages.turned : codes;
     if (task->turned)
         turn(task, stage, codes, batch->lengths[LF_DOWN_LINES], batch->lengths[LF_ALONG_LINES]);
     if (!lf_is_packed(task->plan->value_type))
-        move_out(task, task->plan->values, stage, 1, to, lf_writer_in(task, memory));
+        lf_move_out(task, task->plan->values, stage, 1, to, lf_writer_in(task, memory));
     else
-        for (int64_t i = 0; i < to.count; i++, to.offset += to.spacing)
-            pack_run(task, memory, (uint8_t *)stage + i * to.length, to);
-}
-
-static void move_tiled(const lf_quantize_task *task, char *codes, const lf_rectangle *scales,
-                       int64_t first, bool out) {
-    int along = task->along, across = !along;
-    int64_t steps[] = {scales->lengths[LF_ALONG_LINES], 1}, step = steps[along];
-    int64_t end = first + scales->lengths[along];
-    for (int32_t i = 0; i < scales->lengths[across]; i++) {
-        int64_t row = scales->at.of[LF_SCALES] + i * task->sides[across].strides[LF_SCALES];
-        char *line = task->plan->scales + lf_tiled_row(row, task->plan->padded_columns);
-        char *code = codes + i * steps[across];
-        for (int64_t block = first; block < end;) {
-            char *scale = line + lf_tiled_column(block);
-            if (step == 1 && block % LF_TILE_COLUMNS == 0 && block + LF_TILE_COLUMNS <= end) {
-                __builtin_memcpy(out ? scale : code, out ? code : scale, LF_TILE_COLUMNS);
-                block += LF_TILE_COLUMNS, code += LF_TILE_COLUMNS;
-            } else {
-                *(out ? scale : code) = *(out ? code : scale);
-                block++, code += step;
-            }
-        }
-    }
-}
-
-void lf_move_scales(const lf_quantize_task *task, char *memory, const lf_tile *tile, bool out) {
-    const lf_quantize_plan *plan = task->plan;
-    lf_rectangle scales = lf_scales_of(task, tile->items);
-    char *codes = memory + task->stages.scale_codes;
-    if (plan->padded_columns)
-        return move_tiled(task, codes, &scales, tile->block, out);
-    int64_t size = lf_item_size(plan->scaling.type);
-    scales.at.of[LF_SCALES] = lf_scale_offset(plan, scales.at.of[LF_SCALES], tile->block);
-    runs all = runs_of(task, &scales, LF_SCALES, LF_ALONG_LINES);
-    if (out)
-        move_out(task, plan->scales, codes, size, all, nullptr);
-    else
-        move_in(task, codes, plan->scales, size, all,
-                task->prefetches * all.length * all.step * size);
+        for (int64_t i = 0; i < to.count; i++)
+            pack_run(task, memory, (uint8_t *)stage + i * to.staged_spacing, run_at(&to, i));
 }

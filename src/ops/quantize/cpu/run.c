@@ -1,5 +1,6 @@
 /* The passes of a quantisation on the CPU. See job.h. */
 #include "backend/cpu/pool.h"
+#include "backend/cpu/stores.h"
 #include "core/error.h"
 #include "ops/quantize/cpu/job.h"
 #include "ops/quantize/tuning.h"
@@ -20,9 +21,10 @@ static lf_quantize_task task_for(const lf_context *context, const lf_quantize_pl
                               lf_map_kernels_for(isa),
                               lf_mover_for(isa),
                               isa,
+                              .inverts = !plan->dequantizes && plan->scaling.type == LF_E8M0,
                               .prefetches =
                                   items * lf_item_size(plan->wide_type) >= LF_CACHED_BYTES,
-                              .streams = written / 8 >= LF_STREAM_BYTES};
+                              .streams = lf_bypasses_cache(isa, written / 8)};
 }
 
 /* Zeros the tiles of scales that have any padding. */

@@ -146,7 +146,7 @@ LF_INLINE void peaks_across_as(uint32_t size, const lf_batch *given, uint32_t *p
             half_vector halves[2];
         } found = {};
         const char *items = batch.items + at;
-        for (int32_t line = 0; line < batch.lines; line++, items += width) {
+        for (int32_t line = 0; line < batch.lines; line++, items += batch.pitch) {
             prefetch(items, batch.ahead);
             found.whole = higher(size, found.whole, peaks_in(size, vector_load(items), counts));
         }
