@@ -15,6 +15,13 @@ typedef uint32_t lf_quads __attribute__((vector_size(LF_VECTOR_BYTES), aligned(1
 LF_INLINE lf_words lf_all_words(uint32_t value) { return (lf_words){} + (uint16_t)value; }
 LF_INLINE lf_bytes lf_all_bytes(uint32_t value) { return (lf_bytes){} + (int8_t)value; }
 
+/* A constant that clang cannot see, where it would "simplify" its use into more instructions. */
+LF_INLINE lf_words lf_hidden_words(uint32_t value) {
+    lf_words words = lf_all_words(value);
+    __asm__("" : "+" LF_VECTOR_REGISTER(words));
+    return words;
+}
+
 LF_INLINE lf_words lf_choose_words(lf_signed_words mask, lf_words set, lf_words clear) {
     return (set & (lf_words)mask) | (clear & ~(lf_words)mask);
 }

@@ -3,11 +3,11 @@
 
 #include "ops/cast/cpu/items.h"
 
-LF_INLINE lf_words load(lf_type type, const char *from, int64_t first) {
+LF_INLINE lf_words load(const lf_binades *binades, lf_type type, const char *from, int64_t first) {
     if (type != LF_F32)
         return *(const lf_words *)(from + 2 * first);
     const lf_quads *items = (const lf_quads *)(from + 4 * first);
-    return lf_odd_bf16((lf_vector_f32)items[0], (lf_vector_f32)items[1]);
+    return lf_odd_bf16(binades, items[0], items[1]);
 }
 
 LF_INLINE void run_by(lf_binade_form form, lf_cast_job job, lf_map_batch batch) {
@@ -16,9 +16,10 @@ LF_INLINE void run_by(lf_binade_form form, lf_cast_job job, lf_map_batch batch) 
     for (int64_t first = 0; lf_map_enter(&batch, first, 1, size_of(form.from), 1);
          first += LF_GROUP)
         for (int64_t i = first; i < first + LF_GROUP; i += LF_VECTOR_BYTES)
-            *(lf_bytes *)(batch.to + i) =
-                lf_binade_codes(&binades, form, load(form.from, batch.from[0], i),
-                                load(form.from, batch.from[0], i + LF_WORDS));
+            *(lf_bytes *)(batch.to + i) = lf_binade_codes(
+                &binades, form,
+                (lf_words[]){load(&binades, form.from, batch.from[0], i),
+                             load(&binades, form.from, batch.from[0], i + LF_WORDS)});
 }
 
 LF_INLINE void run_as(lf_type from, lf_cast_job job, const lf_map_batch *batch) {

@@ -16,6 +16,7 @@ typedef struct lf_binades {
     lf_words faint;                    /* half the least code's value; less than that acts as it */
     lf_words leading_one, most_places;
     lf_words positive_away, negative_away;
+    lf_words zero, one, half, under_half, last_place;
     lf_bytes sign, nan, signless;
 } lf_binades;
 
@@ -37,6 +38,11 @@ LF_INLINE lf_binades lf_binades_for(lf_cast_job job) {
         .most_places = lf_all_words(shifts * (to.fraction_bits + 1)),
         .positive_away = lf_all_words(lf_away(job.rounding, false)),
         .negative_away = lf_all_words(lf_away(job.rounding, true)),
+        .zero = lf_hidden_words(0),
+        .half = lf_hidden_words(0x80),
+        .under_half = lf_hidden_words(0x7F),
+        .one = lf_hidden_words(1),
+        .last_place = lf_hidden_words(0x100),
         .sign = lf_all_bytes(to.sign),
         .nan = lf_all_bytes(to.nan),
         .signless = lf_all_bytes(lf_signless_code(to)),
@@ -49,38 +55,53 @@ typedef struct lf_binade_form {
     bool nearest, always_saturates;
 } lf_binade_form;
 
-LF_INLINE lf_words lf_odd_bf16(lf_vector_f32 a, lf_vector_f32 b) {
-    return lf_pack_quads((lf_quads)a, (lf_quads)b, true) |
-           LF_MINIMUM(lf_pack_quads((lf_quads)a, (lf_quads)b, false), lf_all_words(1));
+/* In the order of lf_pack_quads. */
+LF_INLINE lf_words lf_odd_bf16(const lf_binades *self, lf_quads a, lf_quads b) {
+    return lf_pack_quads(a, b, true) | LF_MINIMUM(lf_pack_quads(a, b, false), self->one);
+}
+
+/* `held` is the items' magnitudes within the bound, less `faint`; `away` is all ones for those that
+ * a directed rounding raises. */
+LF_INLINE lf_words lf_binade_round(const lf_binades *self, bool nearest, lf_words held,
+                                   lf_words away) {
+    lf_words places = lf_lesser_words(held >> 7, self->most_places);
+    lf_words fixed = lf_raise_words(held + self->leading_one - (places << 7), places);
+    lf_words push = lf_choose_words((fixed & self->last_place) == 0, self->under_half, self->half);
+    return (fixed + (nearest ? push : away >> 8)) >> 8;
+}
+
+LF_INLINE lf_words lf_binade_away(const lf_binades *self, lf_words items) {
+    return lf_choose_words((lf_signed_words)items >> 15, self->negative_away, self->positive_away) &
+           (lf_words)((items & INT16_MAX) != 0);
 }
 
 LF_INLINE lf_words lf_binade_magnitudes(const lf_binades *self, lf_binade_form form,
                                         lf_words items) {
-    lf_words magnitude = items & INT16_MAX, bound = self->bound;
-    lf_words away =
-        lf_choose_words((lf_signed_words)items >> 15, self->negative_away, self->positive_away);
+    lf_words magnitude = items & INT16_MAX, bound = self->bound, away = lf_binade_away(self, items);
     if (!form.nearest && !form.always_saturates)
         bound = lf_choose_words((magnitude | away) < self->infinity, self->largest, bound);
     lf_words held = lf_lesser_words(magnitude, bound);
     if (form.from == LF_F16)
         held = (((held & self->dropped_mask) + self->dropped_mask) | held) >> self->dropped;
-    held = __builtin_elementwise_sub_sat(held, self->faint);
-    lf_words places = lf_lesser_words(held >> 7, self->most_places);
-    lf_words fixed = lf_raise_words(held + self->leading_one - (places << 7), places);
-    if (form.nearest)
-        return (fixed +
-                lf_choose_words((fixed & 0x100) != 0, lf_all_words(0x80), lf_all_words(0x7F))) >>
-               8;
-    return (fixed + (away >> 8 & (lf_words)(magnitude != 0))) >> 8;
+    return lf_binade_round(self, form.nearest, __builtin_elementwise_sub_sat(held, self->faint),
+                           away);
+}
+
+/* From two vectors of items and their codes' magnitudes to codes, in the order of lf_pack_words. */
+LF_INLINE lf_bytes lf_binade_finish(const lf_binades *self, const lf_words *items,
+                                    const lf_words *magnitudes) {
+    lf_bytes codes = lf_pack_words(magnitudes[0], magnitudes[1], false);
+    lf_bytes nans = lf_pack_words(self->infinity - (items[0] & INT16_MAX),
+                                  self->infinity - (items[1] & INT16_MAX), true) < 0;
+    lf_bytes negative = lf_pack_words(items[0], items[1], true) < (lf_bytes)self->zero;
+    codes = lf_choose_bytes(negative & (codes != self->signless), codes | self->sign, codes);
+    return lf_choose_bytes(nans, self->nan, codes);
 }
 
 /* The codes of two vectors of items, in order. */
-LF_INLINE lf_bytes lf_binade_codes(const lf_binades *self, lf_binade_form form, lf_words a,
-                                   lf_words b) {
-    lf_bytes codes = lf_pack_words(lf_binade_magnitudes(self, form, a),
-                                   lf_binade_magnitudes(self, form, b), false);
-    lf_bytes nans =
-        lf_pack_words(self->infinity - (a & INT16_MAX), self->infinity - (b & INT16_MAX), true) < 0;
-    codes |= self->sign & (lf_pack_words(a, b, true) < 0) & (codes != self->signless);
-    return lf_order_packed(lf_choose_bytes(nans, self->nan, codes), form.from == LF_F32 ? 4 : 2);
+LF_INLINE lf_bytes lf_binade_codes(const lf_binades *self, lf_binade_form form,
+                                   const lf_words *items) {
+    lf_words magnitudes[] = {lf_binade_magnitudes(self, form, items[0]),
+                             lf_binade_magnitudes(self, form, items[1])};
+    return lf_order_packed(lf_binade_finish(self, items, magnitudes), form.from == LF_F32 ? 4 : 2);
 }

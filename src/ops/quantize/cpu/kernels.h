@@ -25,11 +25,16 @@ typedef struct lf_item_scales {
     int32_t shift, in_line;
 } lf_item_scales;
 
+/* Over such a power of two, a subnormal bf16 is too small for any format, and the largest finite
+ * one too large. */
+enum { LF_MODERATE_EXPONENT = 100 };
+
 /* Items with their scales and codes, and the memory to prefetch meanwhile. */
 typedef struct lf_scaled_batch {
     lf_batch items;
     lf_item_scales scales;
     bool inverted;  /* the scales are reciprocals */
+    bool moderate;  /* and of moderate powers of two */
     lf_type values; /* not marked as padded */
     uint8_t *codes;
     lf_ahead items_ahead, codes_ahead;
@@ -41,12 +46,13 @@ typedef struct lf_quantize_kernels {
     void (*peaks_along)(const lf_batch *batch, int32_t block, bool ignores_nan, uint32_t *peaks);
     void (*peaks_across)(const lf_batch *batch, uint32_t *peaks);
 
-    /* From such peaks to the scales' codes, each of its own size, and from those to scales. Only
-     * e8m0 can be inverted. */
+    /* From such peaks to the scales' codes, each of its own size, and from those to scales.  */
     void (*encode_scales)(lf_scaling scaling, float tensor_scale, lf_type type, uint32_t *peaks,
                           int32_t count, void *codes);
-    void (*decode_scales)(lf_type type, float tensor_scale, bool inverts, const void *codes,
-                          int32_t count, float *scales);
+    void (*decode_scales)(lf_type type, float tensor_scale, const void *codes, int32_t count,
+                          float *scales);
+    /* Or from e8m0 to the scales' reciprocals. Tells whether they are all moderate. */
+    bool (*invert_scales)(const uint8_t *codes, int32_t count, float *scales);
 
     /* These give each item its scale, from one for each block of each line, or for each column. */
     void (*spread_along)(const lf_batch *batch, int32_t block, const float *scales, float *each);

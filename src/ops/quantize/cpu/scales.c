@@ -59,7 +59,7 @@ static uint32_t *shared_peak(const lf_worker *self, int32_t scale) {
     return task->peaks + self->tile.peak + (task->plan->per_tensor ? 0 : scale);
 }
 
-void lf_share_peaks(const lf_worker *self) {
+void lf_share_peaks(lf_worker *self) {
     const uint32_t *peaks = find_peaks(self, self->ahead.of[LF_WIDE]);
     for (int32_t i = 0, count = scale_count(self); i < count; i++)
         if (peaks[i] > __atomic_load_n(shared_peak(self, i), __ATOMIC_RELAXED))
@@ -109,7 +109,7 @@ static void move_scales(const lf_quantize_task *task, char *memory, const lf_til
                    task->prefetches * all.length * all.step * size);
 }
 
-void lf_prepare_scales(const lf_worker *self) {
+void lf_prepare_scales(lf_worker *self) {
     const lf_quantize_task *task = self->task;
     const lf_quantize_plan *plan = task->plan;
     uint32_t *peaks = (uint32_t *)(self->memory + task->stages.peaks);
@@ -125,8 +125,11 @@ void lf_prepare_scales(const lf_worker *self) {
     }
     if (!plan->finds_scales || self->tile.leads)
         move_scales(task, self->memory, &self->tile, plan->finds_scales);
-    task->kernels->decode_scales(plan->scaling.type, task->tensor_scale, task->inverts, codes,
-                                 count, (float *)(self->memory + task->stages.scales));
+    float *scales = (float *)(self->memory + task->stages.scales);
+    if (task->inverts)
+        self->moderate = task->kernels->invert_scales((uint8_t *)codes, count, scales);
+    else
+        task->kernels->decode_scales(plan->scaling.type, task->tensor_scale, codes, count, scales);
 }
 
 static lf_item_scales scales_along(const lf_worker *self, const lf_cursor *at,

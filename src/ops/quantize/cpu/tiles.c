@@ -38,6 +38,7 @@ static lf_scaled_batch staged_batch(const lf_worker *self, const lf_cursor *at) 
                   at->batch.lengths[LF_DOWN_LINES], at->batch.lengths[LF_ALONG_LINES]},
         .scales = lf_scales_of_items(self, at),
         .inverted = task->inverts,
+        .moderate = self->moderate,
         .values = lf_unpadded(task->plan->value_type),
         .codes = (uint8_t *)self->memory + task->stages.codes + (task->turned ? place : 0),
     };
@@ -105,7 +106,7 @@ static void quantize_batch(const lf_worker *self, const lf_cursor *at) {
         lf_put_codes(task, self->memory, &at->batch);
 }
 
-static void quantize_tile(const lf_worker *self) {
+static void quantize_tile(lf_worker *self) {
     lf_prepare_scales(self);
     for (lf_cursor at = {}; lf_next_batch(self, &at);)
         quantize_batch(self, &at);
@@ -131,7 +132,7 @@ static void dequantize_batch(const lf_worker *self, const lf_cursor *at) {
         lf_put_items(task, self->memory, &at->batch);
 }
 
-static void dequantize_tile(const lf_worker *self) {
+static void dequantize_tile(lf_worker *self) {
     lf_prepare_scales(self);
     if (self->task->turned)
         lf_fetch_codes(self->task, self->memory, &self->tile.items, self->ahead.of[LF_VALUES]);
@@ -139,8 +140,7 @@ static void dequantize_tile(const lf_worker *self) {
         dequantize_batch(self, &at);
 }
 
-static void take_tiles(const lf_quantize_task *task, lf_member *member,
-                       void work(const lf_worker *)) {
+static void take_tiles(const lf_quantize_task *task, lf_member *member, void work(lf_worker *)) {
     lf_worker self = {task, member->memory};
     for (lf_range tiles; lf_member_next(member, &tiles);) {
         lf_tile next = lf_tile_at(task, tiles.first);

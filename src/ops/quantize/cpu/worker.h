@@ -9,6 +9,7 @@ typedef struct lf_worker {
     char *memory;
     lf_tile tile;
     lf_offsets ahead; /* from this tile to the next, or 0 for no prefetching */
+    bool moderate;    /* the tile's scales */
 } lf_worker;
 
 /* A batch, and where it starts in its tile. */
@@ -39,6 +40,6 @@ LF_INLINE bool lf_next_batch(const lf_worker *self, lf_cursor *at) {
 
 /* scales.c. The first raises the task's peaks by the tile's. The second finds or reads the tile's
  * scales, and writes those that it found. */
-void lf_share_peaks(const lf_worker *self);
-void lf_prepare_scales(const lf_worker *self);
+void lf_share_peaks(lf_worker *self);
+void lf_prepare_scales(lf_worker *self);
 lf_item_scales lf_scales_of_items(const lf_worker *self, const lf_cursor *at);

@@ -1,8 +1,9 @@
 /* The arithmetic of scheme.h, in loops that clang vectorises. */
 #pragma clang diagnostic ignored "-Wpass-failed" /* some instruction sets cannot vectorise some */
 
+#include "ops/quantize/cpu/kernels/decode.h"
+#include "ops/quantize/cpu/kernels/encode.h"
 #include "ops/quantize/cpu/kernels/peaks.h"
-#include "ops/quantize/cpu/kernels/values.h"
 
 /* Before a loop over runs of 16 items, whose outputs lie apart from its inputs. */
 #define IN_SIXTEENS                                                                                \
@@ -49,17 +50,21 @@ LF_INLINE void decode_scales_as(lf_type type, float tensor_scale, const char *co
 }
 
 /* An e8m0's reciprocal has the opposite exponent, and the code of NaN is its own opposite. */
-static void invert_scales(const uint8_t *codes, size_t count, float *scales) {
+static bool invert_scales(const uint8_t *codes, int32_t count, float *scales) {
+    uint32_t bias = lf_format_of(LF_E8M0).bias;
+    int32_t extremes = 0;
     IN_SIXTEENS
-    for (size_t i = 0; i < count; i++)
-        scales[i] = lf_decode(LF_E8M0, 2 * lf_format_of(LF_E8M0).bias - codes[i]);
+    for (int32_t i = 0; i < (int32_t)in_steps(count); i++) {
+        scales[i] = lf_decode(LF_E8M0, 2 * bias - codes[i]);
+        extremes |=
+            (i < count) & (codes[i] - bias + LF_MODERATE_EXPONENT > 2 * LF_MODERATE_EXPONENT);
+    }
+    return !extremes;
 }
 
-static void decode_scales(lf_type type, float tensor_scale, bool inverts, const void *codes,
-                          int32_t count, float *scales) {
-    if (inverts)
-        invert_scales(codes, in_steps(count), scales);
-    else if (type == LF_E8M0)
+static void decode_scales(lf_type type, float tensor_scale, const void *codes, int32_t count,
+                          float *scales) {
+    if (type == LF_E8M0)
         decode_scales_as(LF_E8M0, tensor_scale, codes, in_steps(count), scales);
     else if (type == LF_F32)
         decode_scales_as(LF_F32, tensor_scale, codes, in_steps(count), scales);
@@ -102,5 +107,5 @@ static void widen(double *restrict to, const float *restrict from, int32_t count
 }
 
 const lf_quantize_kernels LF_KERNEL_NAME(lf_cpu) = {
-    peaks_along, peaks_across, encode_scales, decode_scales, spread_along, spread_across,
-    encode,      divide,       decode,        narrow,        widen};
+    peaks_along,   peaks_across, encode_scales, decode_scales, invert_scales, spread_along,
+    spread_across, encode,       divide,        decode,        narrow,        widen};

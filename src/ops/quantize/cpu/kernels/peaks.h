@@ -23,14 +23,21 @@ LF_INLINE counting counting_for(lf_type type, bool ignores_nan) {
                       vector_splat((ignores_nan ? 2 * sign - 1 : sign) * lanes)};
 }
 
-LF_INLINE vector peaks_in(uint32_t size, vector items, counting counts) {
+/* If `hasty`, every magnitude counts. That is right unless one then comes out that should not. */
+LF_INLINE vector peaks_in(uint32_t size, vector items, counting counts, bool hasty) {
     typedef uint16_t unsigned_halves __attribute__((vector_size(LF_VECTOR_BYTES)));
     vector magnitudes = items & (size == 2 ? 0x7FFF7FFFU : 0x7FFFFFFFU);
+    if (hasty)
+        return magnitudes;
     if (size == 4)
         return magnitudes &
                (vector)((vector_bits)(magnitudes + counts.bias) > (vector_bits)counts.floor);
     return magnitudes & (vector)((halves)((unsigned_halves)magnitudes +
                                           (unsigned_halves)counts.bias) > (halves)counts.floor);
+}
+
+LF_INLINE bool all_count(uint32_t size, vector found, counting counts) {
+    return !mask_to_bits((vector_bits)(peaks_in(size, found, counts, false) != found));
 }
 
 /* Magnitudes have no sign, and every instruction set compares signed lanes. */
@@ -47,14 +54,15 @@ LF_INLINE void raise_peaks(uint32_t *peaks, vector found) {
     vector_store(peaks, higher(4, vector_load(peaks), found));
 }
 
-/* Lane i of the result is the greatest of vector i. */
-LF_INLINE vector highest_of_each(uint32_t size, vector *each) {
+/* Lane i of the result is the greatest of vector i. From the second level on, it is that of the low
+ * half of vector i, and the lanes after those have the high halves'. */
+LF_INLINE vector highest_of_each(uint32_t size, vector *each, int first_level) {
     LF_UNROLL
     for (int level = 1; level <= VECTOR_LEVELS; level++) {
         int distance = VECTOR_LANES >> level;
         LF_UNROLL
         for (int i = 0; i < VECTOR_LANES / 2; i++)
-            if (i < distance) {
+            if (i < distance && level >= first_level) {
                 vector_pair pair = vector_transpose(each[i], each[i + distance], distance);
                 each[i] = higher(size, pair.low, pair.high);
             }
@@ -70,60 +78,92 @@ LF_INLINE vector first_bytes(size_t bytes) {
 }
 
 LF_INLINE vector block_peaks(uint32_t size, const char *items, size_t bytes, counting counts,
-                             const int64_t *ahead) {
+                             bool hasty, const int64_t *ahead) {
     vector found = {};
     for (; bytes > LF_VECTOR_BYTES; bytes -= LF_VECTOR_BYTES, items += LF_VECTOR_BYTES) {
         if (ahead)
             prefetch(items, *ahead);
-        found = higher(size, found, peaks_in(size, vector_load(items), counts));
+        found = higher(size, found, peaks_in(size, vector_load(items), counts, hasty));
     }
-    return higher(size, found, peaks_in(size, vector_load(items) & first_bytes(bytes), counts));
+    return higher(size, found,
+                  peaks_in(size, vector_load(items) & first_bytes(bytes), counts, hasty));
 }
 
-/* As many blocks of one length as a vector has lanes. Gives the items after them. */
-LF_INLINE const char *even_peaks(uint32_t size, size_t bytes, const char *items, counting counts,
-                                 uint32_t *peaks) {
+/* The hasty peaks of as many blocks of one length as a vector has lanes. */
+LF_INLINE vector even_peaks(uint32_t size, size_t bytes, const char *items) {
     vector each[VECTOR_LANES];
     LF_UNROLL
     for (int i = 0; i < VECTOR_LANES; i++, items += bytes)
-        each[i] = block_peaks(size, items, bytes, counts, nullptr);
-    raise_peaks(peaks, highest_of_each(size, each));
-    return items;
+        each[i] = block_peaks(size, items, bytes, (counting){}, true, nullptr);
+    return highest_of_each(size, each, 1);
 }
 
-/* Lengths are in bytes here. Lines of whole blocks pass as one. */
+/* The same where a vector holds two blocks. */
+LF_INLINE vector paired_peaks(uint32_t size, const char *items) {
+    vector each[VECTOR_LANES] = {}, ordered = {};
+    LF_UNROLL
+    for (int i = 0; i < VECTOR_LANES / 2; i++, items += LF_VECTOR_BYTES)
+        each[i] = peaks_in(size, vector_load(items), (counting){}, true);
+    vector found = highest_of_each(size, each, 2);
+    LF_UNROLL
+    for (int i = 0; i < VECTOR_LANES; i++)
+        ordered[i] = found[i / 2 + i % 2 * VECTOR_LANES / 2];
+    return ordered;
+}
+
+/* A place among blocks. Lengths are in bytes here. */
+typedef struct walk {
+    const char *next, *end;
+    size_t rest, width, block; /* the first is of the line */
+    uint32_t *peaks;
+} walk;
+
+/* The peaks of as many blocks of any lengths as a vector has lanes, or of those that are left. */
+LF_INLINE vector next_peaks(uint32_t size, walk *at, counting counts, bool hasty, int64_t ahead) {
+    vector each[VECTOR_LANES];
+    int count = 0;
+    for (; count < VECTOR_LANES && at->next < at->end; count++) {
+        size_t length = LF_MINIMUM(at->rest, at->block);
+        each[count] = block_peaks(size, at->next, length, counts, hasty, &ahead);
+        at->next += length;
+        at->rest = at->rest > length ? at->rest - length : at->width;
+    }
+    at->peaks += count;
+    if (count == 1)
+        return (vector){__builtin_reduce_max(in_words(size, each[0]))};
+    for (int i = count; i < VECTOR_LANES; i++)
+        each[i] = (vector){};
+    return highest_of_each(size, each, 1);
+}
+
+LF_INLINE vector next_hasty_peaks(uint32_t size, walk *at, int64_t ahead) {
+    size_t block = at->block, all = block * VECTOR_LANES;
+    if (at->rest < all || (block > LF_VECTOR_BYTES && block != 32 * size))
+        return next_peaks(size, at, (counting){}, true, ahead);
+    const char *items = at->next;
+    at->next += all;
+    at->rest = at->rest > all ? at->rest - all : at->width;
+    at->peaks += VECTOR_LANES;
+    if (block == 32 * size)
+        return even_peaks(size, 32 * size, items);
+    if (block == LF_VECTOR_BYTES / 2)
+        return paired_peaks(size, items);
+    return even_peaks(size, LF_MINIMUM(block, LF_VECTOR_BYTES), items);
+}
+
+/* Lines of whole blocks pass as one. */
 LF_INLINE void peaks_along_as(uint32_t size, const lf_batch *batch, size_t block, counting counts,
                               uint32_t *peaks) {
     size_t width = (size_t)batch->width * size, all = width * (size_t)batch->lines;
-    const char *next = batch->items, *end = next + all;
-    int64_t ahead = batch->ahead;
     width = width % block ? width : all;
-    size_t even = block <= LF_VECTOR_BYTES || block == 32 * size ? block * VECTOR_LANES : SIZE_MAX;
-    for (size_t rest = width; next < end; rest = rest ? rest : width) {
-        if (rest >= even) {
-            if (block <= LF_VECTOR_BYTES)
-                next = even_peaks(size, block, next, counts, peaks);
-            else
-                next = even_peaks(size, 32 * size, next, counts, peaks);
-            rest -= even, peaks += VECTOR_LANES;
-            continue;
-        }
-        vector each[VECTOR_LANES];
-        int count = 0;
-        for (; count < VECTOR_LANES && next < end && rest < even; count++) {
-            size_t length = LF_MINIMUM(rest, block);
-            each[count] = block_peaks(size, next, length, counts, &ahead);
-            next += length;
-            rest = rest > length ? rest - length : width;
-        }
-        if (count == 1) {
-            *peaks = lf_greater(*peaks, __builtin_reduce_max(in_words(size, each[0])));
-        } else {
-            for (int i = count; i < VECTOR_LANES; i++)
-                each[i] = (vector){};
-            raise_peaks(peaks, highest_of_each(size, each));
-        }
-        peaks += count;
+    for (walk at = {batch->items, batch->items + all, width, width, block, peaks};
+         at.next < at.end;) {
+        walk first = at;
+        vector found = next_hasty_peaks(size, &at, batch->ahead);
+        peaks = first.peaks;
+        if (!all_count(size, found, counts))
+            found = next_peaks(size, &first, counts, false, 0);
+        raise_peaks(peaks, found);
     }
 }
 
@@ -148,7 +188,8 @@ LF_INLINE void peaks_across_as(uint32_t size, const lf_batch *given, uint32_t *p
         const char *items = batch.items + at;
         for (int32_t line = 0; line < batch.lines; line++, items += batch.pitch) {
             prefetch(items, batch.ahead);
-            found.whole = higher(size, found.whole, peaks_in(size, vector_load(items), counts));
+            found.whole =
+                higher(size, found.whole, peaks_in(size, vector_load(items), counts, false));
         }
         found.whole &= first_bytes(LF_MINIMUM(width - at, LF_VECTOR_BYTES));
         raise_peaks(peaks,
