@@ -131,6 +131,18 @@ def test_tiled_scales(name: str) -> None:
     assert_same_bits(lf.dequantize(tiled), lf.dequantize(plain))
 
 
+@pytest.mark.parametrize("shape", [(128, 128), (2, 16), (300, 170), (129, 1000)])
+@pytest.mark.parametrize("name", ["mxfp8", "nvfp4"])
+def test_tiled_scales_lie_as_pytorch_gives_them_to_cublas(
+    name: str, shape: tuple[int, int]
+) -> None:
+    peer = pytest.importorskip("torch.testing._internal.common_quantized")
+    torch, x = pytest.importorskip("torch"), weights("bf16", *shape)
+    plain, tiled = lf.quantize(x, name), lf.quantize(x, name, layout="tiled")
+    expected = peer.to_blocked(torch.from_numpy(plain.scales.view("u1")))
+    np.testing.assert_array_equal(tiled.scales.view("u1").ravel(), expected.numpy())
+
+
 def test_given_scales() -> None:
     x = weights("f32", 8, 64)
     for name in ("mxfp4", "nvfp4", "int8"):
