@@ -40,25 +40,10 @@ typedef struct lf_quantize_job {
     lf_coder coder;
 } lf_quantize_job;
 
-enum { LF_HELD = 32 }; /* items in a thread's registers */
-
-typedef struct lf_held_arguments {
-    lf_quantize_job job;
-    /* A unit's number splits into its place in the row and the row's in the sheet, in either order,
-     * and then the sheet's. */
-    lf_divisor lengths[2];
-    lf_axis steps[3];
-    uint32_t team_level; /* the logarithm of the job's teams */
-    uint32_t last_items; /* in a row's last unit */
-    bool along;          /* a thread's items are aligned neighbours, and the place comes first */
-    bool pads;
-} lf_held_arguments;
-
 typedef struct lf_pieces_arguments {
     lf_quantize_job job;
     uint32_t block_items; /* of one block, in a piece */
-    bool by_bytes;        /* a piece's values are whole bytes apart */
-    bool side_by_side;    /* and those of neighbouring rows fill those bytes */
+    bool side_by_side;    /* neighbouring rows' values make up whole bytes, in each column */
 } lf_pieces_arguments;
 
 typedef enum lf_peak_use { LF_BLOCK_SCALES, LF_ONE_SCALE, LF_TENSOR_SCALE } lf_peak_use;

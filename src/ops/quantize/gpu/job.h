@@ -5,7 +5,6 @@
 #include "ops/quantize/gpu/arguments.h"
 
 typedef enum lf_quantize_kernel {
-    LF_QUANTIZE_HELD,
     LF_QUANTIZE_PIECES,
     LF_QUANTIZE_PEAKS,
     LF_DEQUANTIZE_PIECES,
@@ -35,12 +34,6 @@ lf_status lf_quantize_launch(lf_context *context, lf_quantize_kernel kernel, int
 /* Queues the finding of scales alone. */
 lf_status lf_quantize_find(lf_context *context, const lf_quantize_plan *plan, lf_peak_use use);
 
-/* Whether neighbouring rows' values make up whole bytes, the same in each step along a row. */
-bool lf_is_side_by_side(const lf_quantize_job *job);
-
-/* Returns false if the kernel of held.h does not take the plan. */
-bool lf_plan_held(const lf_quantize_plan *plan, lf_held_arguments *arguments);
-
 /* Whether the kernels in along/ take a plan, and the longest block that the second reads once. */
 bool lf_fits_dense(const lf_quantize_plan *plan);
 bool lf_fits_runs(const lf_quantize_plan *plan);
@@ -50,3 +43,7 @@ int64_t lf_longest_run(const lf_processor *processor, const lf_quantize_plan *pl
 lf_status lf_queue_dense(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan);
+
+/* So do these, or else they return false, if their kernels in box/ do not suit the plan. */
+bool lf_try_spread(lf_context *context, const lf_quantize_plan *plan, lf_status *status);
+bool lf_try_turn(lf_context *context, const lf_quantize_plan *plan, lf_status *status);

@@ -2,7 +2,7 @@
 #include "ops/quantize/gpu/job.h"
 #include "ops/quantize/tuning.h"
 
-bool lf_is_side_by_side(const lf_quantize_job *job) {
+static bool is_side_by_side(const lf_quantize_job *job) {
     int64_t bits = job->bits, all = job->plan.along.strides[LF_VALUES] | job->sheet.length;
     for (int32_t i = 0; i < job->plan.rows.count; i++)
         all |= job->plan.rows.axes[i].strides[LF_VALUES];
@@ -19,10 +19,8 @@ lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan) {
     if (plan->finds_scales)
         job->teams = LF_BLOCK >> lf_log2_up(parts);
     lf_quantize_job_cut(job, blocks, plan->finds_scales ? 1 : parts, blocks * items);
-    int64_t bits = lf_stored_bits(plan->value_type), stride = plan->along.strides[LF_VALUES];
     arguments.block_items = (uint32_t)items;
-    arguments.by_bytes = stride != 1 && (stride & 7) * bits % 8 == 0;
-    arguments.side_by_side = lf_is_side_by_side(job);
+    arguments.side_by_side = is_side_by_side(job);
     return lf_quantize_launch(
         context, plan->dequantizes ? LF_DEQUANTIZE_PIECES : LF_QUANTIZE_PIECES,
         lf_divide_up(job->total, job->teams),

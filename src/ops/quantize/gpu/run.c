@@ -9,6 +9,20 @@ static int64_t longest_block(const lf_processor *processor, const lf_quantize_pl
                               : (int64_t)LF_PIECE_TEAM * LF_PIECE_ITEMS;
 }
 
+/* The first kernel that takes the plan is the quickest. */
+static lf_status queue_pass(lf_context *context, const lf_quantize_plan *plan, bool backwards) {
+    lf_status status;
+    if (plan->dequantizes) {
+        if (lf_try_spread(context, plan, &status))
+            return status;
+    } else if (lf_fits_dense(plan)) {
+        return lf_queue_dense(context, plan, backwards);
+    } else if (lf_fits_runs(plan)) {
+        return lf_queue_runs(context, plan, backwards);
+    }
+    return lf_try_turn(context, plan, &status) ? status : lf_queue_pieces(context, plan);
+}
+
 lf_status lf_quantize_gpu(lf_context *context, const lf_quantize_plan *given) {
     lf_quantize_plan plan = *given;
     bool empty = plan.row_count == 0 || plan.along.length == 0;
@@ -21,18 +35,6 @@ lf_status lf_quantize_gpu(lf_context *context, const lf_quantize_plan *given) {
         LF_TRY(lf_quantize_find(context, &plan, plan.per_tensor ? LF_ONE_SCALE : LF_BLOCK_SCALES));
     if (empty)
         return LF_OK;
-    if (plan.dequantizes)
-        return lf_queue_pieces(context, &plan);
     plan.finds_scales &= !twice;
-    bool backwards = twice || plan.finds_tensor_scale;
-    if (lf_fits_dense(&plan))
-        return lf_queue_dense(context, &plan, backwards);
-    if (lf_fits_runs(&plan))
-        return lf_queue_runs(context, &plan, backwards);
-    lf_held_arguments held = {};
-    if (lf_plan_held(&plan, &held))
-        return lf_quantize_launch(context, LF_QUANTIZE_HELD,
-                                  lf_divide_up(held.job.total, held.job.teams), 0, &held,
-                                  sizeof held);
-    return lf_queue_pieces(context, &plan);
+    return queue_pass(context, &plan, twice || plan.finds_tensor_scale);
 }

@@ -1,16 +1,8 @@
-/* Storing and loading groups of values, which may be packed. Device code. */
+/* Storing groups of values, which may be packed. Device code. */
 #pragma once
 
 #include "ops/quantize/gpu/codes.h"
 #include "ops/quantize/packing.h"
-
-/* The value of every code. The block must pass a barrier before it looks one up. */
-typedef float value_table[LF_BLOCK];
-
-LF_DEVICE void fill_values(const lf_quantize_plan *plan, float *table) {
-    if (lf_thread_index() >> lf_stored_bits(plan->value_type) == 0)
-        table[lf_thread_index()] = lf_to_f32(plan->value_type, lf_thread_index());
-}
 
 /* Whether a whole group can be moved with aligned words: of 8 or 4 bytes, or three of 2. */
 LF_DEVICE bool is_whole(const char *first, uint32_t bits, int64_t offset, range wanted) {
@@ -24,8 +16,8 @@ LF_DEVICE uint64_t squeezed(uint32_t bits, codes group) {
 }
 
 LF_DEVICE uint32_t nibbles(codes group) {
-    return PICK_BYTES(group.words[0] + (group.words[0] >> 4),
-                      group.words[1] + (group.words[1] >> 4), 0, 2, 4, 6);
+    return PICK_BYTES(group.words[0] + (group.words[0] >> 4), group.words[1] + (group.words[1] >> 4), 0,
+                2, 4, 6);
 }
 
 /* The next thread's codes. All the warp's threads call this. */
@@ -68,19 +60,6 @@ LF_DEVICE void store_whole(char *first, uint32_t bits, codes group) {
     }
 }
 
-/* Each word gets four codes of `bits`, as look_up takes them. */
-LF_DEVICE codes load_whole(const char *first, uint32_t bits) {
-    const uint16_t *halves = (const uint16_t *)first;
-    if (bits == 8) {
-        uint64_t all = *(const uint64_t *)first;
-        return (codes){{(uint32_t)all, (uint32_t)(all >> 32)}};
-    }
-    if (bits == 4)
-        return (codes){{*(const uint32_t *)first, *(const uint32_t *)first >> 16}};
-    uint32_t middle = halves[1];
-    return (codes){{halves[0] | middle << 16, middle >> 8 | (uint32_t)halves[2] << 8}};
-}
-
 /* Stores a group of neighbours. */
 LF_DEVICE void store_run(const lf_quantize_job *job, int64_t offset, range wanted, codes group) {
     uint32_t bits = job->bits, shift = (uint32_t)offset * bits & 7;
@@ -94,37 +73,4 @@ LF_DEVICE void store_run(const lf_quantize_job *job, int64_t offset, range wante
     LF_ROLLED
     for (; mask; mask >>= 8, all >>= 8, first++)
         lf_merge_byte(first, (uint8_t)mask, (uint8_t)all);
-}
-
-/* Loads any group, one code at a time. */
-LF_DEVICE codes load_each(const lf_quantize_plan *plan, int64_t offset, range wanted) {
-    uint32_t bits = lf_stored_bits(plan->value_type);
-    int64_t stride = plan->along.strides[LF_VALUES];
-    uint64_t all = 0;
-    LF_ROLLED
-    for (int32_t i = LF_MAXIMUM(wanted.from, 0); i < LF_MINIMUM(wanted.to, LF_GROUP); i++)
-        all |= (uint64_t)lf_load_packed(plan->values, bits, offset + i * stride) << 8 * i;
-    return (codes){{(uint32_t)all, (uint32_t)(all >> 32)}};
-}
-
-LF_DEVICE void look_up(uint32_t bits, codes group, const float *table, float *values) {
-    LF_KEEP_BRANCH(bits);
-    LF_UNROLL
-    for (uint32_t i = 0; i < LF_GROUP; i++)
-        values[i] = table[group.words[i / 4] >> i % 4 * bits & ((1U << bits) - 1)];
-}
-
-/* The values of a group that lies along the row, at any stride. */
-LF_DEVICE void load_values(const lf_quantize_job *job, int64_t offset, range wanted,
-                           const float *table, float *values) {
-    uint32_t bits = job->bits;
-    const char *first = job->plan.values + (offset * bits >> 3);
-    if (job->plan.along.strides[LF_VALUES] != 1 || !is_whole(first, bits, offset, wanted))
-        look_up(8, load_each(&job->plan, offset, wanted), table, values);
-    else if (bits == 8)
-        look_up(8, load_whole(first, 8), table, values);
-    else if (bits == 4)
-        look_up(4, load_whole(first, 4), table, values);
-    else
-        look_up(6, load_whole(first, 6), table, values);
 }
