@@ -19,8 +19,8 @@ function(lanefold_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(name cases cast errors formats gpu large math memory names quantize quantize_ties reduce
-    reduce_fp8 same_bits scan self_test shared_memory streaming threads)
+foreach(name cases cast errors formats gpu large map_layouts math memory names quantize
+    quantize_ties reduce reduce_fp8 same_bits scan self_test shared_memory streaming threads)
   lanefold_add_test(${name} ${name}.c)
 endforeach()
 

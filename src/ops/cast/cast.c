@@ -22,7 +22,6 @@ lf_status lf_cast(lf_context *context, const lf_tensor *input_tensor,
                   const lf_tensor *output_tensor, const lf_cast_options *given) {
     lf_cast_options options;
     lf_view input, output;
-    lf_cast_plan plan;
     LF_TRY(lf_context_begin(context));
     LF_TRY(lf_options_read(given, &options, sizeof options));
     LF_TRY(lf_context_view(context, input_tensor, "input", &input));
@@ -31,20 +30,19 @@ lf_status lf_cast(lf_context *context, const lf_tensor *input_tensor,
     if (!lf_rounding_name(options.rounding))
         return LF_FAIL(LF_ERROR_ARGUMENT, "options->rounding is %d, which is not a rounding",
                        (int)options.rounding);
-    lf_cast_job *job = &plan.job;
-    *job = (lf_cast_job){lf_unpadded(output.type), lf_unpadded(input.type), options.rounding,
-                         options.saturate != 0};
-    if (!context->reference && !may_round(job->to, job->from))
-        job->rounding = LF_NEAREST_EVEN;
-    lf_map *map = &plan.map.map;
+    lf_cast_job job = {lf_unpadded(output.type), lf_unpadded(input.type), options.rounding,
+                       options.saturate != 0};
+    if (!context->reference && !may_round(job.to, job.from))
+        job.rounding = LF_NEAREST_EVEN;
+    lf_map map;
     lf_map_random random = {options.seed, options.first_index};
     LF_TRY(
-        lf_map_plan(&output, &input, 1, job->rounding == LF_STOCHASTIC ? &random : nullptr, map));
-    if (map->items == 0)
+        lf_map_plan(&output, &input, 1, job.rounding == LF_STOCHASTIC ? &random : nullptr, &map));
+    if (map.items == 0)
         return LF_OK;
     if (!lf_context_is_cpu(context))
-        return lf_cast_gpu(context, &plan);
+        return lf_cast_gpu(context, &map, job);
     if (context->reference)
-        return lf_map_reference(context, map, reference_item, job);
-    return lf_cast_cpu(context, map, *job);
+        return lf_map_reference(context, &map, reference_item, &job);
+    return lf_cast_cpu(context, &map, job);
 }

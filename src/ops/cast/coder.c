@@ -54,3 +54,28 @@ lf_coder lf_coder_for(lf_type type, lf_rounding rounding, bool saturate) {
     coder.minus_infinity = (uint32_t)lf_convert_f32(type, -__builtin_inff(), rule);
     return coder;
 }
+
+static uint32_t pair_of(lf_type type, float value) {
+    return lf_encode(type, value, lf_make_rule(LF_TOWARD_ZERO, false, 0)) * 0x10001;
+}
+
+bool lf_pair_coder_for(lf_cast_job job, const lf_coder *coder, lf_pair_coder *pairs) {
+    if ((job.from != LF_F16 && job.from != LF_BF16) || job.rounding == LF_STOCHASTIC)
+        return false;
+    lf_format input = lf_format_of(job.from);
+    bool integer = lf_type_is_integer(job.to);
+    uint32_t spare = input.fraction_bits - (integer ? 0 : coder->fraction_bits);
+    float lift = power_of_two((int32_t)spare);
+    if (integer ? coder->high > lift : coder->high * lift > lf_decode(job.from, input.largest))
+        return false;
+    *pairs = (lf_pair_coder){
+        .low = pair_of(job.from, coder->low),
+        .high = pair_of(job.from, coder->high),
+        .least_normal = pair_of(job.from, lf_f32_from_bits(coder->least_normal)),
+        .drop = pair_of(job.from, coder->drop * power_of_two(127 - (int32_t)input.bias)),
+        .lift = pair_of(job.from, lift),
+        .lower = pair_of(job.from, -lift),
+        .spare = spare,
+    };
+    return true;
+}

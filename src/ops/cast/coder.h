@@ -28,3 +28,13 @@ LF_INLINE bool lf_type_has_coder(lf_type type) {
 }
 
 lf_coder lf_coder_for(lf_type type, lf_rounding rounding, bool saturate);
+
+/* What gpu/pairs.h needs besides: numbers of the input's type, in both halves of a word. */
+typedef struct lf_pair_coder {
+    uint32_t low, high, least_normal, drop;
+    uint32_t lift, lower; /* the second is the first's negative */
+    uint32_t spare;       /* the input's fraction bits that the type lacks */
+} lf_pair_coder;
+
+/* False if the job's input is not f16 or bf16, or its arithmetic cannot do this rounding. */
+bool lf_pair_coder_for(lf_cast_job job, const lf_coder *coder, lf_pair_coder *pairs);

@@ -1,4 +1,4 @@
-/* What the entry point of cast hands to a back end. */
+/* What cast hands to a GPU. */
 #pragma once
 
 #include "ops/cast/coder.h"
@@ -7,6 +7,8 @@
 typedef struct lf_cast_plan {
     lf_map_arguments map;
     lf_cast_job job;
+    bool by_pairs;
+    lf_pair_coder pair_coder;
     lf_coder coder; /* for the narrow route on a GPU, if the output's type has one */
 } lf_cast_plan;
 
@@ -15,4 +17,4 @@ enum { LF_CAST_RANDOM = LF_MAP_INPUT + 1 }; /* the operand, if the rounding is s
 /* The quads that a thread of each GPU kernel takes in a round. */
 enum { LF_TABLE_QUADS = 4, LF_NARROW_QUADS = 4, LF_WIDE_QUADS = 1 };
 
-lf_status lf_cast_gpu(lf_context *context, lf_cast_plan *plan);
+lf_status lf_cast_gpu(lf_context *context, const lf_map *map, lf_cast_job job);

@@ -13,8 +13,13 @@ enum {
     LF_MAP_STRETCH_ITEMS = 1 << 15, /* a tile whose operands are all contiguous */
 
     /* GPU. */
-    LF_MAP_STAGE_BYTES = 32 << 10, /* for all of a tile's operands */
-    LF_MAP_GAP =
-        4, /* items after each row of a turned tile, which spread a column over the banks */
-    LF_MAP_COPIES = 8, /* that a thread has under way, where it copies piece by piece */
+    LF_MAP_PLAIN_BYTES = 48 << 10, /* that a block reads and writes of operands that are one run */
+    LF_MAP_MOVED_BYTES = 64 << 10, /* and of any others, which take more work to locate */
+    LF_MAP_STAGE_BYTES = 48 << 10, /* for all of a tile's operands */
+    LF_MAP_GRAINS = 4,        /* a cut is rounded for alignment by at most one part in so many */
+    LF_MAP_START_COST = 8,    /* of a walk's start, in steps */
+    LF_MAP_LEAST_GAPLESS = 8, /* quads between a stage's spare ones */
+    LF_MAP_LOADS = 32,        /* that a thread has under way, of pieces under a word */
+    LF_MAP_MOVES = 4,         /* and of those that it need not wait long for */
+    LF_MAP_TURNED_WORDS = 32, /* that a thread has under way, where it turns them */
 };

@@ -114,15 +114,14 @@ lf_status lf_math(lf_context *context, lf_function function, const lf_tensor *in
     for (int32_t i = 0; i < count; i++)
         LF_TRY(broadcast(&views[i], &result));
 
-    lf_math_plan plan;
-    lf_map *map = &plan.map.map;
-    plan.job = (lf_math_job){inputs[0].type, function, count};
-    LF_TRY(lf_map_plan(&result, views, count, nullptr, map));
-    if (map->items == 0)
+    lf_map map;
+    lf_math_job job = {inputs[0].type, function, count};
+    LF_TRY(lf_map_plan(&result, views, count, nullptr, &map));
+    if (map.items == 0)
         return LF_OK;
     if (!lf_context_is_cpu(context))
-        return lf_math_gpu(context, &plan);
+        return lf_math_gpu(context, &map, job);
     if (context->reference)
-        return lf_map_reference(context, map, reference_item, &plan.job);
-    return lf_math_cpu(context, map, &plan.job);
+        return lf_map_reference(context, &map, reference_item, &job);
+    return lf_math_cpu(context, &map, &job);
 }

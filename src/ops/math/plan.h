@@ -9,4 +9,4 @@ typedef struct lf_math_plan {
     lf_math_job job;
 } lf_math_plan;
 
-lf_status lf_math_gpu(lf_context *context, lf_math_plan *plan);
+lf_status lf_math_gpu(lf_context *context, const lf_map *map, lf_math_job job);

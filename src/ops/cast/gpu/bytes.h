@@ -39,7 +39,14 @@ LF_DEVICE uint32_t codes_of_magnitudes(const lf_coder *coder, const float *round
            (PICK_BYTES(bits[1], bits[3], 2, 3, 6, 7) << (8 - spare));
 }
 
-/* A directed rounding is the nearest code, or the one beside it. */
+/* A directed rounding is the nearest code, or the one beside it. The top bits of `under` and `over`
+ * say where the nearest magnitude lies. */
+LF_DEVICE uint32_t stepped(const lf_coder *coder, uint32_t codes, uint32_t signs, uint32_t under,
+                           uint32_t over) {
+    uint32_t away = (signs & coder->away_if_negative) | (~signs & coder->away);
+    return codes + ((under & away) >> 7) - ((over & ~away & 0x80808080U) >> 7);
+}
+
 LF_DEVICE uint32_t redirected(const lf_coder *coder, uint32_t codes, uint32_t signs,
                               const float *wanted, const float *got) {
     uint32_t under[4], over[4];
@@ -48,9 +55,7 @@ LF_DEVICE uint32_t redirected(const lf_coder *coder, uint32_t codes, uint32_t si
         under[i] = lf_f32_bits(got[i] - wanted[i]);
         over[i] = lf_f32_bits(wanted[i] - got[i]);
     }
-    uint32_t away = (signs & coder->away_if_negative) | (~signs & coder->away);
-    return codes + ((top_bytes_of(under) & away) >> 7) -
-           ((top_bytes_of(over) & ~away & 0x80808080U) >> 7);
+    return stepped(coder, codes, signs, top_bytes_of(under), top_bytes_of(over));
 }
 
 /* Counted in 2^-24 of its last place, a magnitude fits a word, whose top byte becomes the code. */

@@ -1,6 +1,6 @@
 /* The narrow route on a GPU. Each round branches once on the input's type and once on the
  * output's, for the whole block alike, so an item costs what it would with constant types. */
-#include "ops/cast/gpu/bytes.h"
+#include "ops/cast/gpu/pairs.h"
 #include "ops/cast/plan.h"
 #include "ops/map/gpu/quads.h"
 
@@ -8,15 +8,15 @@ enum { QUADS = LF_NARROW_QUADS, ITEMS = QUADS * LF_QUAD };
 
 LF_DEVICE void decode_as(lf_type from, const lf_map_arguments *map, uint32_t round, float *values) {
     LF_KEEP_BRANCH(from);
+    uint32_t bits = lf_code_bits(from), together = bits < 64 ? QUADS : 1;
     LF_UNROLL
-    for (int i = 0; i < QUADS; i++) {
-        quad codes;
-        read_quads(map, LF_MAP_INPUT, lf_code_bits(from), round + (uint32_t)i * LF_BLOCK, 1,
-                   &codes);
+    for (uint32_t first = 0; first < QUADS; first += together) {
+        quad codes[QUADS];
+        read_quads(map, LF_MAP_INPUT, bits, round + first * LF_BLOCK, (int)together, codes);
         LF_UNROLL
-        for (uint32_t j = 0; j < LF_QUAD; j++)
-            values[i * LF_QUAD + (int)j] =
-                lf_hold_narrow(from, quad_item(&codes, lf_code_bits(from), j));
+        for (uint32_t i = 0; i < together * LF_QUAD; i++)
+            values[first * LF_QUAD + i] =
+                lf_hold_narrow(from, quad_item(&codes[i / LF_QUAD], bits, i % LF_QUAD));
     }
 }
 
@@ -114,32 +114,26 @@ LF_DEVICE void encode(lf_manner manner, lf_cast_job job, const lf_coder *coder, 
     }
 }
 
-LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
-    const lf_map_arguments *map = &arguments.map;
-    lf_cast_job job = arguments.job;
-    LF_SHARED(typeof(float[LF_BLOCK]), table);
-    if (lf_code_bits(job.from) <= 8)
-        (*table)[lf_thread_index()] = lf_to_f32(job.from, lf_thread_index());
-
-    map_block block = map_begin(map);
+LF_DEVICE void cast_floats(const lf_cast_plan *plan, const float *table, map_block block) {
+    const lf_map_arguments *map = &plan->map;
     LF_ROLLED
     for (uint32_t round = 0; round < block.quads; round += QUADS * LF_BLOCK) {
-        job = lf_cast_job_afresh(&arguments.job);
+        lf_cast_job job = lf_cast_job_afresh(&plan->job);
         float values[ITEMS];
         quad random[QUADS], codes[QUADS];
         round_items items = {values, random, codes};
-        decode(&arguments, *table, round, values);
+        decode(plan, table, round, values);
         if (job.to == LF_F32) {
             encode_as(LF_F32, 32, LF_TO_NEAREST, job, items);
         } else if (job.to == LF_BOOL) {
             encode_as(LF_BOOL, 8, LF_TO_NEAREST, job, items);
         } else if (job.rounding == LF_NEAREST_EVEN) {
-            encode(LF_TO_NEAREST, job, &arguments.coder, items);
+            encode(LF_TO_NEAREST, job, &plan->coder, items);
         } else if (job.rounding != LF_STOCHASTIC) {
-            encode(LF_DIRECTED, job, &arguments.coder, items);
+            encode(LF_DIRECTED, job, &plan->coder, items);
         } else {
             read_random_quads(map, LF_CAST_RANDOM, block, round, QUADS, random);
-            encode(LF_AT_RANDOM, job, &arguments.coder, items);
+            encode(LF_AT_RANDOM, job, &plan->coder, items);
         }
         if (lf_code_bits(job.to) == 32)
             write_quads(block, 32, round, QUADS, codes);
@@ -148,5 +142,22 @@ LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
         else
             write_byte_quads(map, block, round, QUADS, codes);
     }
+}
+
+LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
+    const lf_map_arguments *map = &arguments.map;
+    lf_cast_job job = arguments.job;
+    map_block block = map_begin(map, 1 + 2 + 4 + 8);
+    LF_SHARED(typeof(float[LF_BLOCK]), table);
+    if (lf_code_bits(job.from) <= 8)
+        (*table)[lf_thread_index()] = lf_to_f32(job.from, lf_thread_index());
+    map_wait();
+
+    if (!PAIRS_PAY || !arguments.by_pairs)
+        cast_floats(&arguments, *table, block);
+    else if (job.from == LF_BF16)
+        cast_pairs(LF_BF16, &arguments, block);
+    else
+        cast_pairs(LF_F16, &arguments, block);
     map_end(map, block);
 }

@@ -19,13 +19,14 @@ LF_KERNEL(cast_table, LF_BLOCK, lf_cast_plan) {
     static_assert(LF_BLOCK == 256);
     const lf_map_arguments *map = &arguments.map;
     lf_cast_job job = arguments.job;
+    map_block block = map_begin(map, 1);
     LF_SHARED(typeof(uint32_t[256]), words);
     char *table = (char *)words;
     uint32_t size = (lf_code_bits(job.to) + 7) / 8, own = lf_thread_index();
     lf_store_bits(table + own * size, size,
                   lf_convert(job.to, job.from, own, lf_make_rule(job.rounding, job.saturate, 0)));
+    map_wait();
 
-    map_block block = map_begin(map);
     LF_ROLLED
     for (uint32_t round = 0; round < block.quads; round += LF_TABLE_QUADS * LF_BLOCK) {
         quad quads[LF_TABLE_QUADS];

@@ -53,12 +53,13 @@ LF_DEVICE void write_as(uint32_t bits, const lf_map_arguments *map, map_block bl
 LF_KERNEL(cast_wide, LF_BLOCK, lf_cast_plan) {
     const lf_map_arguments *map = &arguments.map;
     lf_cast_job job = arguments.job;
+    map_block block = map_begin(map, 1 + 2 + 4 + 8);
     LF_SHARED(typeof(uint64_t[LF_BLOCK]), table);
     if (lf_code_bits(job.from) <= 8)
         (*table)[lf_thread_index()] =
             lf_hold_wide(job.from, lf_cast_holds_f64(job), lf_thread_index());
+    map_wait();
 
-    map_block block = map_begin(map);
     LF_ROLLED
     for (uint32_t round = 0; round < block.quads; round += LF_BLOCK) {
         job = lf_cast_job_afresh(&arguments.job);

@@ -6,9 +6,12 @@
  *     items    0 1 2 3 | 4 5 6 7 | ... | 1020 ... 1023 | 1024 ... 1027 | ...
  *     thread      0    |    1    | ... |      255      |       0       | ...
  *
- * Results go straight to an output that is contiguous and aligned, and else through a stage.
+ * Results go straight to an output in which a thread's quads are aligned and evenly spaced, and
+ * else through a stage.
  *
- *     map_block block = map_begin(&arguments.map);
+ *     map_block block = map_begin(&arguments.map, sizes);
+ *     any work that can overlap the loads
+ *     map_wait();
  *     for (uint32_t round = 0; round < block.quads; round += count * LF_BLOCK) {
  *         read_quads(...); the arithmetic; write_quads(...);
  *     }
@@ -19,69 +22,111 @@
 
 #include "ops/map/gpu/stage.h"
 
-/* Four items, from the lowest bits on. Packed ones have a byte each. */
-typedef struct quad {
-    alignas(16) uint32_t words[8];
-} quad;
-
 typedef struct map_block {
     uint32_t quads;
     uint32_t first_random; /* the low half of its index */
     bool direct;
-    char *target; /* in global memory if `direct`, and else the stage */
+    char *target;  /* of this thread's first quad; in global memory if `direct` */
+    uint32_t step; /* from there to its next */
+    int32_t left;  /* the quads from its first on, or 0 if it has none to write */
 } map_block;
 
-LF_DEVICE lf_map_tile own_tile(const lf_map_arguments *self) {
-    uint32_t band = lf_divide(lf_block_index(), &self->bands);
-    return lf_map_tile_at(&self->map, band, lf_block_index() - band * self->bands.value);
+/* Four threads make three words of 6-bit items. */
+LF_DEVICE uint32_t bytes_before(uint32_t number, uint32_t bits) {
+    return bits == 6 ? (number - number / 4) * 4 : number * bits / 2;
+}
+
+/* A tile that is written as one run. */
+LF_DEVICE void aim(map_block *block, char *first, uint32_t bits) {
+    block->target = first + bytes_before(lf_thread_index(), bits);
+    block->step = LF_BLOCK * bits / 2;
+    block->left = (int32_t)(block->quads - lf_thread_index());
+}
+
+LF_DEVICE void aim_at_rows(const lf_map_arguments *self, tile own, char *first, map_block *block) {
+    auto rows = &self->boxes.rows;
+    uint32_t width = 1U << rows->shift, column = lf_thread_index() & (width - 1);
+    width -= (own.last[0] ? rows->lacks[0] : 0) + (own.last[1] ? rows->lacks[1] : 0);
+    block->target = first + (lf_thread_index() >> rows->shift) * rows->stride +
+                    bytes_before(column, self->stages[LF_MAP_OUTPUT].bits);
+    block->step = rows->step;
+    block->left = column < width ? (int32_t)(block->quads - lf_thread_index()) : 0;
 }
 
 /* The usual tile needs next to no arithmetic. */
 LF_DEVICE map_block begin_plain(const lf_map_arguments *self) {
-    const lf_map *map = &self->map;
-    uint32_t items = (uint32_t)map->tile_columns, block = lf_block_index();
+    uint32_t items = self->tile_items, index = lf_block_index();
+    map_block block = {items / LF_QUAD, index * items, true};
     LF_UNROLL
     for (int i = LF_MAP_INPUT; i < LF_MOST_OPERANDS; i++) {
         uint32_t bytes = self->stages[i].plain_bytes;
         if (bytes)
-            load_plain(stage_of(self, i), self->stages[i].first + (uint64_t)block * bytes, bytes);
+            load_plain(stage_of(self, i), self->stages[i].first + (uint64_t)index * bytes, bytes);
+        else
+            block.first_random += (uint32_t)self->stages[i].start;
     }
     const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
-    return (map_block){items / LF_QUAD, (uint32_t)self->first_random + block * items, true,
-                       output->first + (uint64_t)block * output->plain_bytes};
-}
-
-LF_DEVICE map_block begin_any(const lf_map_arguments *self) {
-    const lf_map *map = &self->map;
-    lf_map_tile tile = own_tile(self);
-    map_block block = {((uint32_t)tile.items + 15) / 16 * 4};
-    LF_ROLLED
-    for (int i = LF_MAP_INPUT; i < map->operand_count; i++) {
-        if (map->operands[i].data || !map->operands[i].contiguous)
-            load_tile(self, i, tile);
-        else
-            block.first_random = (uint32_t)item_offset(self, i, tile.row, tile.column);
-    }
-    block.direct = map->operands[LF_MAP_OUTPUT].contiguous && tile.items % 16 == 0 &&
-                   self->stages[LF_MAP_OUTPUT].unit == 16;
-    block.target =
-        block.direct ? tile_address(self, LF_MAP_OUTPUT, tile) : stage_of(self, LF_MAP_OUTPUT);
+    aim(&block, output->first + (uint64_t)index * output->plain_bytes, output->bits);
     return block;
 }
 
-LF_DEVICE map_block map_begin(const lf_map_arguments *self) {
+LF_DEVICE map_block begin_box(const lf_map_arguments *self, uint32_t sizes) {
+    const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
+    tile own = own_tile(self);
+    map_block block = {};
+    LF_ROLLED
+    for (int i = LF_MAP_INPUT; i < self->operand_count; i++) {
+        int64_t offset = tile_offset(self, i, own);
+        if (self->stages[i].way == LF_MAP_COUNTED)
+            block.first_random = (uint32_t)offset - own.phase;
+        else
+            load_tile(self, i, sizes, own, offset);
+    }
+    char *first = item_address(self, LF_MAP_OUTPUT, tile_offset(self, LF_MAP_OUTPUT, own));
+    if (self->boxes.rows.direct) {
+        block.quads = own.end / LF_QUAD;
+        block.direct = true;
+        aim_at_rows(self, own, first, &block);
+    } else {
+        block.quads = (own.end + 15) / 16 * 4;
+        block.direct = output->way == LF_MAP_RUN && own.phase == 0 && own.end % 16 == 0;
+        aim(&block, block.direct ? first : stage_of(self, LF_MAP_OUTPUT), output->bits);
+    }
+    return block;
+}
+
+LF_DEVICE map_block begin_ragged(const lf_map_arguments *self) {
+    map_block block = {(ragged_items(self) + LF_QUAD - 1) / LF_QUAD};
+    LF_ROLLED
+    for (int i = LF_MAP_INPUT; i < self->operand_count; i++)
+        load_ragged(self, i);
+    aim(&block, stage_of(self, LF_MAP_OUTPUT), 8);
+    return block;
+}
+
+/* `sizes` is a constant: the sum of the sizes in bytes that inputs may have. Packed items and
+ * random words count as 1. */
+LF_DEVICE map_block map_begin(const lf_map_arguments *self, uint32_t sizes) {
     lf_await_earlier_kernels();
-    map_block block = lf_block_index() < self->plain_tiles ? begin_plain(self) : begin_any(self);
+    if (lf_block_index() < self->plain_tiles)
+        return begin_plain(self);
+    return self->stages[LF_MAP_OUTPUT].way != LF_MAP_RAGGED ? begin_box(self, sizes)
+                                                            : begin_ragged(self);
+}
+
+LF_DEVICE void map_wait(void) {
     lf_copy_wait();
     lf_block_barrier();
-    return block;
 }
 
 LF_DEVICE void map_end(const lf_map_arguments *self, map_block block) {
     if (block.direct)
         return;
     lf_block_barrier();
-    store_tile(self, own_tile(self));
+    if (self->stages[LF_MAP_OUTPUT].way == LF_MAP_RAGGED)
+        store_ragged(self);
+    else
+        store_tile(self);
 }
 
 LF_DEVICE uint32_t first_quad(uint32_t round) {
@@ -90,52 +135,26 @@ LF_DEVICE uint32_t first_quad(uint32_t round) {
     return round + thread;
 }
 
-/* The `bits` of these functions is a constant. */
-LF_DEVICE uint64_t quad_item(const quad *self, uint32_t bits, uint32_t i) {
-    if (bits == 64)
-        return self->words[2 * i] | (uint64_t)self->words[2 * i + 1] << 32;
-    return self->words[i * bits / 32] >> i * bits % 32 & ~0U >> (32 - bits);
-}
-
-/* Items are set in order, and have no bits to spare. */
-LF_DEVICE void set_quad_item(quad *self, uint32_t bits, uint32_t i, uint64_t code) {
-    uint32_t *word = &self->words[i * bits / 32], shift = i * bits % 32;
-    *word = (shift ? *word : 0) | (uint32_t)code << shift;
-    if (bits == 64)
-        word[1] = (uint32_t)(code >> 32);
-}
-
-LF_DEVICE void copy_words(uint32_t *to, const uint32_t *from, uint32_t count) {
-    typedef uint32_t two_words __attribute__((vector_size(8)));
-    if (count == 1)
-        *to = *from;
-    if (count == 2)
-        *(two_words *)to = *(const two_words *)from;
-    LF_UNROLL
-    for (uint32_t i = 0; i + 4 <= count; i += 4)
-        *(four_words *)(to + i) = *(const four_words *)(from + i);
-}
-
-LF_DEVICE uint32_t words_before(uint32_t number, uint32_t bits) {
-    return bits < 8 ? number * bits / 8 : number * (bits / 8);
-}
-
-/* `bits` is that of the input's stage. */
+/* `bits` is that of the input's stage, and a constant. */
 LF_DEVICE void read_quads(const lf_map_arguments *self, int which, uint32_t bits, uint32_t round,
                           int count, quad *quads) {
     const uint32_t *stage = (const uint32_t *)stage_of(self, which);
     uint32_t first = first_quad(round);
+    if (bits >= 8)
+        stage += with_gaps(self->stages[which].gap_shift, first) * (bits / 8);
     LF_UNROLL
     for (int i = 0; i < count; i++) {
         uint32_t later = (uint32_t)i * LF_BLOCK;
-        const uint32_t *words = stage + words_before(first, bits) + words_before(later, bits);
-        if (bits == 4)
+        if (bits == 4) {
             quads[i].words[0] = lf_spread(4, ((const uint16_t *)stage + first)[later]);
-        else if (bits == 6)
+        } else if (bits == 6) {
+            const uint32_t *words = stage + first * 6 / 8 + later * 6 / 8;
             quads[i].words[0] =
                 lf_spread(6, (uint32_t)((words[0] | (uint64_t)words[1] << 32) >> first * 24 % 32));
-        else
-            copy_words(quads[i].words, words, bits / 8);
+        } else {
+            copy_words(quads[i].words, stage, bits / 8);
+            stage += self->stages[which].sweep * (bits / 8);
+        }
     }
 }
 
@@ -157,7 +176,7 @@ LF_DEVICE void read_byte_quads(const lf_map_arguments *self, int which, uint32_t
 /* Random words need no stage where their indices follow each other. */
 LF_DEVICE void read_random_quads(const lf_map_arguments *self, int which, map_block block,
                                  uint32_t round, int count, quad *quads) {
-    if (!self->map.operands[which].contiguous) {
+    if (self->stages[which].way != LF_MAP_COUNTED) {
         read_quads(self, which, 32, round, count, quads);
         return;
     }
@@ -165,30 +184,49 @@ LF_DEVICE void read_random_quads(const lf_map_arguments *self, int which, map_bl
     LF_UNROLL
     for (uint32_t i = 0; i < (uint32_t)count * LF_QUAD; i++)
         quads[i / LF_QUAD].words[i % LF_QUAD] =
-            lf_random_at(self->map.key, first + i / LF_QUAD * LF_BLOCK * LF_QUAD + i % LF_QUAD,
-                         (uint32_t)(self->first_random >> 32));
+            lf_random_at(self->key, first + i / LF_QUAD * LF_BLOCK * LF_QUAD + i % LF_QUAD,
+                         (uint32_t)((uint64_t)self->stages[which].start >> 32));
+}
+
+LF_DEVICE void write_sixes(char *target, bool inside, uint32_t place, uint32_t bytes) {
+    uint32_t own = lf_squeeze(6, bytes), next = lf_shuffle_down_word(own, 1, LF_WARP);
+    if (inside && place < 3)
+        *(uint32_t *)target = __builtin_elementwise_fshr(next, own << 8, 8 * place + 8);
+}
+
+/* Two threads swap halves, since a store that fills only half of each sector is slow. */
+LF_DEVICE void write_longs(char *target, bool inside, bool odd, const uint32_t *words) {
+    quad halves;
+    LF_UNROLL
+    for (int i = 0; i < 4; i++) {
+        uint32_t other = lf_shuffle_xor_word(odd ? words[i] : words[4 + i], 1, LF_WARP);
+        halves.words[i] = odd ? other : words[i];
+        halves.words[4 + i] = odd ? words[4 + i] : other;
+    }
+    if (!inside)
+        return;
+    copy_words((uint32_t *)target - 4 * odd, halves.words, 4);
+    copy_words((uint32_t *)target - 4 * odd + 8, halves.words + 4, 4);
 }
 
 /* The whole block calls this. */
 LF_DEVICE void write_quads(map_block block, uint32_t bits, uint32_t round, int count,
                            const quad *quads) {
-    uint32_t first = first_quad(round);
-    int32_t left = (int32_t)(block.quads - first);
+    uint32_t thread = first_quad(0);
+    int32_t left = block.left - (int32_t)round;
+    char *target = block.target + (uint64_t)(round / LF_BLOCK) * block.step;
     LF_UNROLL
-    for (int i = 0; i < count; i++) {
-        uint32_t later = (uint32_t)i * LF_BLOCK;
-        uint32_t *words =
-            (uint32_t *)block.target + words_before(first, bits) + words_before(later, bits);
-        bool inside = (int32_t)later < left;
-        if (bits == 6) { /* four threads make three words */
-            uint32_t own = lf_squeeze(6, quads[i].words[0]), place = first % 4;
-            uint32_t next = lf_shuffle_down_word(own, 1, LF_WARP);
-            if (inside && place < 3)
-                words[place != 0] = own >> 8 * place | next << (24 - 8 * place);
+    for (int i = 0; i < count; i++, target += block.step) {
+        bool inside = i * LF_BLOCK < left;
+        if (bits == 6) {
+            write_sixes(target, inside, thread % 4, quads[i].words[0]);
+        } else if (bits == 64) {
+            write_longs(target, inside, thread % 2, quads[i].words);
         } else if (inside && bits == 4) {
-            ((uint16_t *)block.target + first)[later] = (uint16_t)lf_squeeze(4, quads[i].words[0]);
+            uint32_t pairs = quads[i].words[0] + (quads[i].words[0] >> 4);
+            *(uint16_t *)target = (uint16_t)PICK_BYTES(pairs, pairs, 0, 2, 0, 2);
         } else if (inside) {
-            copy_words(words, quads[i].words, bits / 8);
+            copy_words((uint32_t *)target, quads[i].words, bits / 8);
         }
     }
 }

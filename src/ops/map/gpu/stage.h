@@ -1,139 +1,18 @@
-/* Copies a map's tile between global and shared memory, whatever its layout. Device code.
- *
- * Neighbouring threads take neighbouring pieces of memory. A piece is the widest aligned word of a
- * row where its items are neighbours, and else one item. */
+/* Copies a map's tile between global and shared memory, in the way that the host chose for each
+ * operand. Device code. */
 #pragma once
 
-#include "ops/map/bits.h"
-#include "ops/map/gpu/arguments.h"
-#include "ops/map/tuning.h"
+#include "ops/map/gpu/ragged.h"
+#include "ops/map/gpu/turn.h"
 
-#include <lanefold/formats/random.h>
-#include <lanefold/kernel/vendor.h>
-
-typedef LF_FOUR_WORDS four_words;
-
-LF_DEVICE char *stage_of(const lf_map_arguments *self, int which) {
-    return (char *)lf_shared_memory() + self->stages[which].base;
-}
-
-/* The offset of a row's first item from the table's. */
-LF_DEVICE int64_t row_offset(const lf_map_arguments *self, int which, int64_t row) {
-    const lf_axes *rows = &self->map.rows;
-    int64_t offset = 0;
-    LF_ROLLED
-    for (int32_t i = rows->count - 1; i > 0; i--) {
-        int64_t length = rows->axes[i].length;
-        int64_t rest = row >> 31 ? row / length : lf_divide((uint32_t)row, &self->lengths[i]);
-        offset += (row - rest * length) * rows->axes[i].strides[which];
-        row = rest;
-    }
-    return rows->count ? offset + row * rows->axes[0].strides[which] : 0;
-}
-
-/* The offset of the item at a place of the table. Those of random words wrap around. */
-LF_DEVICE int64_t item_offset(const lf_map_arguments *self, int which, int64_t row,
-                              int64_t column) {
-    int64_t offset = row_offset(self, which, row) + column * self->map.columns.strides[which];
-    return (int64_t)((uint64_t)self->map.operands[which].start + (uint64_t)offset);
-}
-
-LF_DEVICE char *tile_address(const lf_map_arguments *self, int which, lf_map_tile tile) {
-    const lf_map_operand *operand = &self->map.operands[which];
-    return operand->data + (item_offset(self, which, tile.row, tile.column) * operand->bits >> 3);
-}
-
-/* How a tile is cut into pieces. */
-typedef struct pieces {
-    uint32_t count, size;   /* `size` is in the stage, in bytes */
-    uint32_t fastest, part; /* pieces that neighbouring threads run along, and 2^31 / that */
-    uint32_t pitch;         /* in bytes */
-    uint32_t last_mask;     /* the bits of a row's last piece that are the tile's, if not all */
-    int64_t step;           /* from one piece of a row to the next, in bits */
-    int64_t first, down;    /* the tile's offset and its rows' stride in bits, if they are even */
-    bool turned, even;
-} pieces;
-
-LF_DEVICE pieces cut_pieces(const lf_map_arguments *self, int which, lf_map_tile tile) {
-    const lf_map *map = &self->map;
-    const lf_map_operand *operand = &map->operands[which];
-    lf_map_stage stage = self->stages[which];
-    int64_t bits = operand->data ? operand->bits : 1;
-    uint32_t rows = operand->contiguous ? 1 : (uint32_t)tile.rows;
-    uint32_t across = (uint32_t)(operand->contiguous ? tile.items : tile.columns);
-    pieces cut = {.size = stage.bits / 8,
-                  .pitch = (uint32_t)map->pitch * stage.bits / 8,
-                  .step = map->columns.strides[which] * bits,
-                  .first = item_offset(self, which, tile.row, tile.column) * bits,
-                  .turned = operand->turned,
-                  .even = rows == 1};
-    if (stage.unit) {
-        uint32_t spare = across * stage.bits % 8, bytes = (across * stage.bits + 7) / 8;
-        uint32_t all = (uint32_t)stage.unit | bytes | (spare != 0);
-        cut.size = all & -all;
-        cut.step = cut.size * 8;
-        cut.last_mask = (1U << spare) - 1;
-        across = bytes >> __builtin_ctz(all);
-    }
-    if (rows > 1) {
-        int32_t last = map->rows.count - 1;
-        cut.down = map->rows.axes[last].strides[which] * bits;
-        uint32_t row = (uint32_t)tile.row;
-        cut.even = last == 0 || ((tile.row + rows) >> 31 == 0 &&
-                                 lf_divide(row, &self->lengths[last]) ==
-                                     lf_divide(row + rows - 1, &self->lengths[last]));
-    }
-    cut.count = rows * across;
-    cut.fastest = cut.turned ? rows : across;
-    cut.part = (1U << 31) / cut.fastest + 1;
-    return cut;
-}
-
-typedef struct piece {
-    int64_t bit;     /* from the operand's data; or a random word's index */
-    uint32_t staged; /* in bytes */
-    bool ends_row;
-} piece;
-
-LF_DEVICE piece piece_at(const lf_map_arguments *self, int which, lf_map_tile tile, pieces cut,
-                         bool even, uint32_t number) {
-    uint32_t slow = (uint32_t)((uint64_t)(2 * number) * cut.part >> 32);
-    uint32_t fast = number - slow * cut.fastest;
-    uint32_t row = cut.turned ? fast : slow, column = cut.turned ? slow : fast;
-    const lf_map_operand *operand = &self->map.operands[which];
-    uint64_t first = even ? (uint64_t)cut.first + (uint64_t)(row * cut.down)
-                          : (uint64_t)item_offset(self, which, tile.row + row, tile.column) *
-                                (operand->data ? operand->bits : 1);
-    return (piece){(int64_t)(first + (uint64_t)(column * cut.step)),
-                   row * cut.pitch + column * cut.size, fast + 1 == cut.fastest};
-}
-
-/* With a constant size, a thread's loads are all under way before it waits for one. */
-LF_DEVICE void load_even(const lf_map_arguments *self, int which, lf_map_tile tile, pieces cut,
-                         uint32_t size) {
-    LF_ROLLED
-    for (uint32_t first = lf_thread_index(); first < cut.count; first += LF_MAP_COPIES * LF_BLOCK) {
-        uint64_t words[LF_MAP_COPIES];
-        uint32_t places[LF_MAP_COPIES];
-        LF_UNROLL
-        for (uint32_t i = 0; i < LF_MAP_COPIES; i++) {
-            uint32_t number = first + i * LF_BLOCK;
-            piece at = piece_at(self, which, tile, cut, true, number < cut.count ? number : first);
-            words[i] = lf_load_bits(self->map.operands[which].data + (at.bit >> 3), size);
-            places[i] = at.staged;
-        }
-        LF_UNROLL
-        for (uint32_t i = 0; i < LF_MAP_COPIES; i++)
-            lf_store_bits(stage_of(self, which) + places[i], size, words[i]);
-    }
-}
-
+/* Whole chunks. */
 LF_DEVICE void load_plain(char *stage, const char *first, uint32_t bytes) {
-    enum { SWEEP = LF_BLOCK * 16 };
-    stage += lf_thread_index() * 16;
-    first += lf_thread_index() * 16;
+    enum { SWEEP = LF_BLOCK * LF_MAP_CHUNK };
+    uint32_t own = lf_thread_index() * LF_MAP_CHUNK;
+    stage += own;
+    first += own;
     LF_ROLLED
-    for (int32_t left = (int32_t)(bytes - lf_thread_index() * 16); left > 0; left -= 4 * SWEEP) {
+    for (int32_t left = (int32_t)(bytes - own); left > 0; left -= 4 * SWEEP) {
         LF_UNROLL
         for (int32_t at = 0; at < 4 * SWEEP; at += SWEEP)
             if (at < left)
@@ -143,55 +22,154 @@ LF_DEVICE void load_plain(char *stage, const char *first, uint32_t bytes) {
     }
 }
 
-/* Starts to stage an input. */
-LF_DEVICE void load_tile(const lf_map_arguments *self, int which, lf_map_tile tile) {
-    const lf_map_operand *operand = &self->map.operands[which];
+/* A run's bytes in its stage: whole chunks, and a few loose ones on either side. */
+typedef struct run {
+    uint32_t first, chunks, tail, end;
+} run;
+
+LF_DEVICE run run_of(const lf_map_stage *stage, tile own) {
+    uint32_t first = own.phase * stage->bits / 8, end = (own.end * stage->bits + 7) / 8;
+    uint32_t chunks = LF_MINIMUM((first + LF_MAP_CHUNK - 1) & ~(LF_MAP_CHUNK - 1U), end);
+    return (run){first, chunks,
+                 LF_MAXIMUM(own.end * stage->bits / 8 & ~(LF_MAP_CHUNK - 1U), chunks), end};
+}
+
+/* The loose byte that this thread takes, if that is before the run's end. */
+LF_DEVICE uint32_t loose_byte(run bytes) {
+    uint32_t byte = bytes.first + lf_thread_index();
+    return byte < bytes.chunks ? byte : byte + (bytes.tail - bytes.chunks);
+}
+
+LF_DEVICE void load_run(const lf_map_arguments *self, int which, tile own, const char *first) {
+    run bytes = run_of(&self->stages[which], own);
     char *stage = stage_of(self, which);
-    uint32_t bits = (uint32_t)tile.items * operand->bits;
-    if (operand->contiguous && self->stages[which].unit == 16 && bits % 128 == 0) {
-        load_plain(stage, tile_address(self, which, tile), bits / 8);
-        return;
-    }
-    pieces cut = cut_pieces(self, which, tile);
-    bool bytes = operand->data && self->stages[which].bits == operand->bits;
-    if (bytes && cut.even && cut.size <= 4) {
-        if (cut.size == 1)
-            load_even(self, which, tile, cut, 1);
-        else if (cut.size == 2)
-            load_even(self, which, tile, cut, 2);
-        else
-            load_even(self, which, tile, cut, 4);
-        return;
-    }
+    load_plain(stage + bytes.chunks, first + (bytes.chunks - bytes.first),
+               bytes.tail - bytes.chunks);
+    uint32_t byte = loose_byte(bytes);
+    if (byte < bytes.end)
+        stage[byte] = first[byte - bytes.first];
+}
+
+LF_DEVICE void store_run(const lf_map_arguments *self, tile own, char *first) {
+    const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
+    run bytes = run_of(output, own);
+    const char *stage = stage_of(self, LF_MAP_OUTPUT);
     LF_ROLLED
-    for (uint32_t number = lf_thread_index(); number < cut.count; number += LF_BLOCK) {
-        piece at = piece_at(self, which, tile, cut, cut.even, number);
-        if (!operand->data) {
-            *(uint32_t *)(stage + at.staged) =
-                lf_random_at(self->map.key, (uint32_t)at.bit, (uint32_t)(at.bit >> 32));
-        } else if (!bytes) {
-            stage[at.staged] = (char)lf_load_bits_at(operand->data, operand->bits, at.bit);
-        } else if (cut.size == 16) {
-            lf_copy_async(stage + at.staged, operand->data + (at.bit >> 3));
-        } else {
-            lf_store_bits(stage + at.staged, cut.size,
-                          lf_load_bits(operand->data + (at.bit >> 3), cut.size));
-        }
+    for (uint32_t at = bytes.chunks + lf_thread_index() * LF_MAP_CHUNK; at < bytes.tail;
+         at += LF_BLOCK * LF_MAP_CHUNK)
+        *(four_words *)(first + (at - bytes.first)) = *(const four_words *)(stage + at);
+    uint32_t byte = loose_byte(bytes), spare = own.end * output->bits % 8;
+    if (byte + 1 == bytes.end && spare)
+        lf_store_masked(first + (byte - bytes.first), (1U << spare) - 1, (uint8_t)stage[byte]);
+    else if (byte < bytes.end)
+        first[byte - bytes.first] = stage[byte];
+}
+
+typedef struct moving {
+    char *memory;
+    uint32_t staged; /* from the start of shared memory */
+    int32_t count;
+} moving;
+
+LF_DEVICE char *next_piece(const lf_map_walk *walk, bool in_memory, moving *at) {
+    char *piece = in_memory ? at->memory : (char *)lf_shared_memory() + at->staged;
+    at->memory += in_memory ? walk->step : 0;
+    at->staged += in_memory ? 0 : walk->staged_step;
+    return piece;
+}
+
+/* All of a batch's loads are under way before the thread waits for one. */
+LF_DEVICE void move_batch(const lf_map_walk *walk, bool inward, uint32_t size, int32_t most,
+                          int32_t count, moving *at) {
+    bool async = inward && size >= 4;
+    quad pieces[LF_MAP_LOADS];
+    LF_UNROLL
+    for (int32_t i = 0; i < most; i++) {
+        char *from = next_piece(walk, inward, at);
+        char *to = async ? next_piece(walk, false, at) : nullptr;
+        pieces[i].words[0] = 0; /* or it counts as alive from the kernel's start */
+        if (i < count && async)
+            lf_copy_async_cached(to, from, size);
+        else if (i < count)
+            copy_piece_in(pieces[i].words, from, size);
+    }
+    LF_UNROLL
+    for (int32_t i = 0; i < (async ? 0 : most); i++) {
+        char *to = next_piece(walk, !inward, at);
+        if (i < count)
+            copy_piece_out(to, pieces[i].words, size);
+    }
+    at->count -= most;
+}
+
+LF_DEVICE void move_as(const lf_map_walk *walk, bool inward, uint32_t size, moving at) {
+    bool waits = inward && size < 4;
+    int32_t most = waits ? LF_MAP_LOADS : LF_MAP_MOVES;
+    LF_KEEP_BRANCH(size);
+    LF_ROLLED
+    while (at.count >= most)
+        move_batch(walk, inward, size, most, most, &at);
+    LF_ROLLED
+    while (at.count > 0)
+        move_batch(walk, inward, size, waits ? most / 2 : 1, waits ? at.count : 1, &at);
+}
+
+LF_DEVICE void move(const lf_map_walk *walk, bool inward, uint32_t size, moving at) {
+    switch (size) {
+    case 1: move_as(walk, inward, 1, at); break;
+    case 2: move_as(walk, inward, 2, at); break;
+    case 4: move_as(walk, inward, 4, at); break;
+    case 8: move_as(walk, inward, 8, at); break;
+    case 16: move_as(walk, inward, 16, at); break;
+    default: break;
     }
 }
 
-LF_DEVICE void store_tile(const lf_map_arguments *self, lf_map_tile tile) {
-    pieces cut = cut_pieces(self, LF_MAP_OUTPUT, tile);
+/* Starts to stage an input, whose tile is at `offset`. */
+LF_DEVICE void load_tile(const lf_map_arguments *self, int which, uint32_t sizes, tile own,
+                         int64_t offset) {
+    const lf_map_stage *input = &self->stages[which];
+    if (input->way == LF_MAP_RUN) {
+        load_run(self, which, own, item_address(self, which, offset));
+        return;
+    }
+    const lf_map_walk *walk = &self->boxes.walks[which];
+    uint64_t ends = ends_of(walk, own);
     LF_ROLLED
-    for (uint32_t number = lf_thread_index(); number < cut.count; number += LF_BLOCK) {
-        piece at = piece_at(self, LF_MAP_OUTPUT, tile, cut, cut.even, number);
-        const char *from = stage_of(self, LF_MAP_OUTPUT) + at.staged;
-        char *to = self->map.operands[LF_MAP_OUTPUT].data + (at.bit >> 3);
-        if (cut.size == 16)
-            *(four_words *)to = *(const four_words *)from;
-        else if (cut.last_mask && at.ends_row)
-            lf_store_masked(to, cut.last_mask, *(const uint8_t *)from);
+    for (uint32_t start = lf_thread_index(); start < walk->starts; start += LF_BLOCK) {
+        stint pieces = stint_at(walk, ends, start);
+        uint32_t staged = input->base + pieces.staged + own.phase * input->bits / 8;
+        if (sizes & 1 && input->way == LF_MAP_SINGLES) {
+            uint64_t item = (uint64_t)offset + (uint64_t)pieces.offset;
+            LF_ROLLED
+            for (; pieces.count > 0; pieces.count--, staged += walk->staged_step) {
+                load_single(self, which, item, (char *)lf_shared_memory() + staged);
+                item += (uint64_t)walk->step;
+            }
+            continue;
+        }
+        char *from = item_address(self, which, offset) + pieces.offset;
+        if (input->way == LF_MAP_PIECES)
+            move(walk, true, input->size & -(sizes & -sizes), (moving){from, staged, pieces.count});
         else
-            lf_store_bits(to, cut.size, lf_load_bits(from, cut.size));
+            turn(self, which, sizes, from, pieces.staged + own.phase / LF_QUAD, pieces.count);
+    }
+}
+
+LF_DEVICE void store_tile(const lf_map_arguments *self) {
+    const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
+    tile own = own_tile(self);
+    char *first = item_address(self, LF_MAP_OUTPUT, tile_offset(self, LF_MAP_OUTPUT, own));
+    if (output->way == LF_MAP_RUN) {
+        store_run(self, own, first);
+        return;
+    }
+    const lf_map_walk *walk = &self->boxes.walks[LF_MAP_OUTPUT];
+    uint64_t ends = ends_of(walk, own);
+    LF_ROLLED
+    for (uint32_t start = lf_thread_index(); start < walk->starts; start += LF_BLOCK) {
+        stint pieces = stint_at(walk, ends, start);
+        move(walk, false, output->size,
+             (moving){first + pieces.offset, output->base + pieces.staged, pieces.count});
     }
 }
