@@ -15,11 +15,15 @@ typedef uint32_t lf_quads __attribute__((vector_size(LF_VECTOR_BYTES), aligned(1
 LF_INLINE lf_words lf_all_words(uint32_t value) { return (lf_words){} + (uint16_t)value; }
 LF_INLINE lf_bytes lf_all_bytes(uint32_t value) { return (lf_bytes){} + (int8_t)value; }
 
-/* A constant that clang cannot see, where it would "simplify" its use into more instructions. */
+/* Keeps clang from looking through a value, where it would "simplify" that into more instructions.
+ */
+LF_INLINE lf_bytes lf_hide(lf_bytes bytes) {
+    __asm__("" : "+" LF_VECTOR_REGISTER(bytes));
+    return bytes;
+}
+
 LF_INLINE lf_words lf_hidden_words(uint32_t value) {
-    lf_words words = lf_all_words(value);
-    __asm__("" : "+" LF_VECTOR_REGISTER(words));
-    return words;
+    return (lf_words)lf_hide((lf_bytes)lf_all_words(value));
 }
 
 LF_INLINE lf_words lf_choose_words(lf_signed_words mask, lf_words set, lf_words clear) {

@@ -4,6 +4,7 @@
 #include "backend/cpu/words.h"
 #include "ops/common/cpu/kernels/vector.h"
 #include "ops/map/bits.h"
+#include "ops/map/cpu/turn.h"
 
 #include <lanefold/formats/random.h>
 
@@ -11,8 +12,6 @@
 
 typedef uint16_t loose_pair __attribute__((aligned(1)));
 typedef uint32_t loose_quad __attribute__((aligned(1)));
-
-typedef uint8_t side __attribute__((vector_size(LF_SQUARE_BYTES), aligned(1)));
 
 /* Sixteen items of 6 bits take 12 bytes, so a vector of them takes three quarters of one. */
 enum { SEXTET_BYTES = LF_VECTOR_BYTES / 4 * 3 };
@@ -24,7 +23,7 @@ LF_INLINE lf_bytes deal(lf_quads packed) {
     LF_UNROLL
     for (int i = 0; i < 4 * LF_QUARTERS; i++)
         quarters[i] = packed[i - i / 4];
-    __asm__("" : "+" LF_VECTOR_REGISTER(quarters)); /* or clang joins the two into a slow one */
+    quarters = (lf_quads)lf_hide((lf_bytes)quarters);
     LF_UNROLL
     for (int i = 0; i < LF_VECTOR_BYTES; i++)
         dealt[i] = ((lf_bytes)quarters)[i - i % 16 / 4];
@@ -38,7 +37,7 @@ LF_INLINE lf_quads collect(lf_words codes) {
     LF_UNROLL
     for (int i = 0; i < LF_VECTOR_BYTES; i++)
         quarters[i] = dealt[(i & -16) + (i % 16 + i % 16 / 3) % 16];
-    __asm__("" : "+" LF_VECTOR_REGISTER(quarters));
+    quarters = lf_hide(quarters);
     LF_UNROLL
     for (int i = 0; i < 4 * LF_QUARTERS; i++)
         packed[i] = ((lf_quads)quarters)[(i + i / 3) % (4 * LF_QUARTERS)];
@@ -122,67 +121,6 @@ static void draw(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int6
 static void stream(char *to, const char *from, uint32_t bytes) {
     for (size_t at = 0; at < bytes; at += LF_VECTOR_BYTES)
         __builtin_nontemporal_store(vector_load(from + at), (vector *)(to + at));
-}
-
-/* Interleaves the items of one half of `a` and `b`. */
-LF_INLINE side zip(side a, side b, int size, int half) {
-    side both = {};
-    LF_UNROLL
-    for (int i = 0; i < LF_SQUARE_BYTES; i++) {
-        int place = half * LF_SQUARE_BYTES / 2 + i / (2 * size) * size + i % size;
-        both[i] = i / size % 2 ? b[place] : a[place];
-    }
-    return both;
-}
-
-LF_INLINE void turn_square(char *to, const char *from, lf_turning shape, int size) {
-    int count = LF_SQUARE_BYTES / size;
-    side sides[LF_SQUARE_BYTES], zipped[LF_SQUARE_BYTES];
-    LF_UNROLL
-    for (int i = 0; i < count; i++)
-        sides[i] = *(const side *)(from + i * shape.column_stride);
-    LF_UNROLL
-    for (int level = 1; level < count; level *= 2) {
-        LF_UNROLL
-        for (int i = 0; i < count; i++)
-            zipped[i] = zip(sides[i / 2], sides[i / 2 + count / 2], size, i % 2);
-        LF_UNROLL
-        for (int i = 0; i < count; i++)
-            sides[i] = zipped[i];
-    }
-    LF_UNROLL
-    for (int i = 0; i < count; i++)
-        *(side *)(to + i * shape.row_stride) = sides[i];
-}
-
-/* The last squares overlap those before them. The next rectangle's columns are prefetched. */
-LF_INLINE void turn_sized(char *to, const char *from, lf_turning shape, int size) {
-    int64_t count = LF_SQUARE_BYTES / size;
-    for (int64_t i = 0; i < shape.columns; i += count) {
-        int64_t column = LF_MINIMUM(i, shape.columns - count);
-        const char *first = from + column * shape.column_stride;
-        for (int64_t j = 0; j < count; j++)
-            for (int64_t at = 0; at < shape.rows * size + LF_CACHE_LINE - 1; at += LF_CACHE_LINE)
-                __builtin_prefetch(
-                    (const void *)((uintptr_t)first +
-                                   (uintptr_t)((shape.columns + j) * shape.column_stride +
-                                               LF_MINIMUM(at, shape.rows * size - 1))),
-                    0, 2);
-        for (int64_t j = 0; j < shape.rows; j += count) {
-            int64_t row = LF_MINIMUM(j, shape.rows - count);
-            turn_square(to + row * shape.row_stride + column * size, first + row * size, shape,
-                        size);
-        }
-    }
-}
-
-static void turn(char *to, const char *from, const lf_turning *shape) {
-    switch (shape->size) {
-    case 1: turn_sized(to, from, *shape, 1); break;
-    case 2: turn_sized(to, from, *shape, 2); break;
-    case 4: turn_sized(to, from, *shape, 4); break;
-    default: turn_sized(to, from, *shape, 8);
-    }
 }
 
 const lf_map_kernels LF_KERNEL_NAME(lf_cpu) = {unpack, pack, draw, stream, turn};

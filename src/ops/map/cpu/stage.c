@@ -94,7 +94,7 @@ void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char
                  operand->contiguous);
         return;
     }
-    const lf_axis *inner = &map->rows.axes[map->rows.count - 1];
+    const lf_axis *inner = inner_rows(map);
     for (int64_t done = 0, count; done < tile.rows; done += count) {
         count = LF_MINIMUM(inner->length - (tile.row + done) % inner->length, tile.rows - done);
         line down = {stage + done * map->pitch * staged_size(operand),

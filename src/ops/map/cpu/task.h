@@ -16,6 +16,7 @@ typedef struct lf_map_task {
     int64_t stages[LF_MOST_OPERANDS], packed_stage; /* places in a member's memory */
     int32_t step;                                   /* items that the kernel gets at once */
     bool prefetches, streams;
+    bool by_rows; /* tiles go row by row, and an operand is contiguous if each row is */
 } lf_map_task;
 
 LF_INLINE int64_t staged_size(const lf_map_operand *operand) { return (operand->bits + 7) / 8; }
@@ -34,9 +35,14 @@ LF_INLINE int64_t locate(const lf_map *map, int which, int64_t row, int64_t colu
     return after(map->operands[which].start, offset + column * map->columns.strides[which]);
 }
 
+/* The map has several rows. */
+LF_INLINE const lf_axis *inner_rows(const lf_map *map) {
+    return &map->rows.axes[map->rows.count - 1];
+}
+
 /* Whether a tile's rows lie in the operand one after another, with gaps no longer than they are. */
 LF_INLINE bool has_close_rows(const lf_map *map, int which) {
-    int64_t spacing = map->rows.count ? map->rows.axes[map->rows.count - 1].strides[which] : 0;
+    int64_t spacing = map->rows.count ? inner_rows(map)->strides[which] : 0;
     return map->tiles_in_row == 1 && map->columns.strides[which] == 1 && spacing > 0 &&
            spacing <= 2 * map->columns.length;
 }
@@ -45,6 +51,8 @@ LF_INLINE void prefetch(const char *items, int64_t ahead, int64_t bytes) {
     for (int64_t at = 0; at < bytes; at += LF_CACHE_LINE)
         __builtin_prefetch((const void *)((uintptr_t)items + (uintptr_t)(ahead + at)));
 }
+
+void lf_map_run_tile(const lf_map_task *self, lf_map_tile tile, char *memory);
 
 /* From the stage for the output, and else to it. */
 void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char *stage);
