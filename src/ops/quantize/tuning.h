@@ -21,8 +21,7 @@ enum {
     LF_LISTED_ROWS = 1024,       /* of a tile */
     LF_SHORT_MOVE = 24,          /* items; fewer are not worth a call */
     LF_RUNS_AHEAD = 16,          /* of such short ones */
-    LF_DIVIDING_EIGHTHS = 2,     /* of the input, prefetched before a cast that rounds */
-    LF_DRAWING_EIGHTHS = 2,      /* of the rest */
+    LF_DRAWING_EIGHTHS = 2,      /* of the input, that are prefetched as random words are drawn */
     LF_QUANTIZE_COST = 6,        /* an item is as much work as reading this many bytes */
 
     /* GPU: along memory. */

@@ -1,6 +1,7 @@
 /* Casts from f32, f16 and bf16 to the signed floats of 8 bits or fewer. */
 #include "ops/cast/cpu/binades.h"
 
+#include "ops/cast/cpu/floats.h"
 #include "ops/cast/cpu/items.h"
 
 LF_INLINE lf_words load(const lf_binades *binades, lf_type type, const char *from, int64_t first) {
@@ -22,9 +23,22 @@ LF_INLINE void run_by(lf_binade_form form, lf_cast_job job, lf_map_batch batch) 
                              load(&binades, form.from, batch.from[0], i + LF_WORDS)});
 }
 
+LF_INLINE void run_at_random(lf_type from, lf_cast_job job, lf_map_batch batch) {
+    job.from = LF_F32;
+    lf_binades binades = lf_binades_for(job);
+    for (int64_t first = 0; lf_map_enter(&batch, first, 1, size_of(from), 1); first += LF_GROUP)
+        for (int64_t i = first; i < first + LF_GROUP; i += LF_VECTOR_BYTES) {
+            lf_floats items = lf_load_floats(from, batch.from[0] + i * size_of(from));
+            *(lf_bytes *)(batch.to + i) = lf_binade_random_codes(
+                &binades, &items, (const uint32_t *)batch.from[1] + i, from == LF_BF16);
+        }
+}
+
 LF_INLINE void run_as(lf_type from, lf_cast_job job, const lf_map_batch *batch) {
     if (job.rounding == LF_NEAREST_EVEN)
         run_by((lf_binade_form){from, true}, job, *batch);
+    else if (job.rounding == LF_STOCHASTIC)
+        run_at_random(from, job, *batch);
     else
         run_by((lf_binade_form){from, false}, job, *batch);
 }

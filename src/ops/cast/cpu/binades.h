@@ -7,7 +7,7 @@
  * Signs and NaNs come last, on bytes. */
 #pragma once
 
-#include "backend/cpu/words.h"
+#include "ops/cast/cpu/floats.h"
 #include "ops/cast/cpu/kernels.h"
 
 typedef struct lf_binades {
@@ -18,6 +18,10 @@ typedef struct lf_binades {
     lf_words positive_away, negative_away;
     lf_words zero, one, half, under_half, last_place;
     lf_bytes sign, nan, signless;
+
+    /* For stochastic rounding, which takes the bits of f32. */
+    uint32_t wide_bound, least_normal, wide_places, wide_bias;
+    float subnormal_scale;
 } lf_binades;
 
 /* An f16 has that form already, if the codes are e5m2. */
@@ -46,6 +50,11 @@ LF_INLINE lf_binades lf_binades_for(lf_cast_job job) {
         .sign = lf_all_bytes(to.sign),
         .nan = lf_all_bytes(to.nan),
         .signless = lf_all_bytes(lf_signless_code(to)),
+        .wide_bound = lf_f32_bits(lf_byte_bound(to, job.saturate ? to.largest : to.overflow)),
+        .least_normal = (128 - to.bias) << 23,
+        .wide_places = to.fraction_bits + 1,
+        .wide_bias = (127 - to.bias) << (24 + to.fraction_bits),
+        .subnormal_scale = lf_f32_from_bits((150 + to.bias + to.fraction_bits) << 23),
     };
 }
 
@@ -93,8 +102,8 @@ LF_INLINE lf_bytes lf_binade_finish(const lf_binades *self, const lf_words *item
     lf_bytes codes = lf_pack_words(magnitudes[0], magnitudes[1], false);
     lf_bytes nans = lf_pack_words(self->infinity - (items[0] & INT16_MAX),
                                   self->infinity - (items[1] & INT16_MAX), true) < 0;
-    lf_bytes negative = lf_pack_words(items[0], items[1], true) < (lf_bytes)self->zero;
-    codes = lf_choose_bytes(negative & (codes != self->signless), codes | self->sign, codes);
+    lf_bytes signs = lf_hide(lf_pack_words(items[0], items[1], true) & (codes != self->signless));
+    codes |= self->sign & (signs < (lf_bytes)self->zero);
     return lf_choose_bytes(nans, self->nan, codes);
 }
 
@@ -104,4 +113,30 @@ LF_INLINE lf_bytes lf_binade_codes(const lf_binades *self, lf_binade_form form,
     lf_words magnitudes[] = {lf_binade_magnitudes(self, form, items[0]),
                              lf_binade_magnitudes(self, form, items[1])};
     return lf_order_packed(lf_binade_finish(self, items, magnitudes), form.from == LF_F32 ? 4 : 2);
+}
+
+/* Stochastic rounding needs 24 bits of fraction, under the code's magnitude. */
+LF_INLINE uint32_t lf_binade_pushed(const lf_binades *self, float item, uint32_t random) {
+    int32_t held = LF_MINIMUM((int32_t)(lf_f32_bits(item) & INT32_MAX), self->wide_bound);
+    float units = lf_f32_from_bits((uint32_t)held) * self->subnormal_scale;
+    uint32_t normal = ((uint32_t)held << self->wide_places) - self->wide_bias;
+    return (held < (int32_t)self->least_normal ? (uint32_t)(int32_t)units : normal) + (random >> 8);
+}
+
+/* The codes of a turn, at random and in order. A NaN that is `plain` shows in its high
+ * half. */
+LF_INLINE lf_bytes lf_binade_random_codes(const lf_binades *self, const lf_floats *items,
+                                          const uint32_t *random, bool plain) {
+    lf_floats pushed;
+    LF_AT_ONCE
+    for (size_t i = 0; i < LF_TURN; i++)
+        pushed.each[i] = lf_f32_from_bits(lf_binade_pushed(self, items->each[i], random[i]));
+    lf_words highs[2], magnitudes[2];
+    LF_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const lf_quads *two = items->bits + 2 * i, *fixed = pushed.bits + 2 * i;
+        highs[i] = plain ? lf_pack_quads(two[0], two[1], true) : lf_odd_bf16(self, two[0], two[1]);
+        magnitudes[i] = (lf_words)lf_hide((lf_bytes)lf_pack_quads(fixed[0], fixed[1], true)) >> 8;
+    }
+    return lf_order_packed(lf_binade_finish(self, highs, magnitudes), 4);
 }

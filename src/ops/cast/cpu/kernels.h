@@ -26,8 +26,7 @@ typedef struct lf_cast_route {
 LF_INLINE bool lf_fits_binades(lf_cast_job job) {
     return (job.from == LF_F32 || job.from == LF_BF16 ||
             (job.from == LF_F16 && job.to != LF_E5M2FNUZ)) &&
-           lf_type_is_float(job.to) && lf_code_bits(job.to) <= 8 && job.to != LF_E8M0 &&
-           job.rounding != LF_STOCHASTIC;
+           lf_type_is_float(job.to) && lf_code_bits(job.to) <= 8 && job.to != LF_E8M0;
 }
 
 /* A kernel for any cast. Its job is an lf_cast_job, and its second input has the random words. */

@@ -56,7 +56,7 @@ LF_INLINE void encode_as(lf_type to, uint32_t size, lf_cast_job job, lf_map_batc
     lf_cast_job fused = size == 2 ? (lf_cast_job){} : job;
     if (to == LF_F32 || to == LF_BOOL)
         encode_by(to, size, LF_F32, LF_TO_NEAREST, job, batch);
-    else if (job.rounding == LF_STOCHASTIC || lf_fits_binades((lf_cast_job){to, LF_F32}))
+    else if (job.rounding == LF_STOCHASTIC)
         encode_by(to, size, LF_F32, LF_AT_RANDOM, job, batch);
     else if (job.from == LF_BF16)
         encode_by(to, size, LF_BF16, LF_TO_NEAREST, fused, batch);
@@ -76,7 +76,7 @@ static void encode(lf_cast_job job, const lf_map_batch *batch) {
 #define CASE(type)                                                                                 \
     case type: encode_as(type, size_of(type), job, *batch); break
     switch (job.to) {
-        LF_BYTE_FLOATS(CASE);
+        CASE(LF_E8M0);
         CASE(LF_F16);
         CASE(LF_BF16);
         CASE(LF_F32);

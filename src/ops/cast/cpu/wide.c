@@ -25,8 +25,31 @@ LF_INLINE void hold_as(lf_type from, bool as_f64, uint64_t *restrict words,
 #undef CASE
 }
 
+/* Where no f32 is subnormal, a push carries into an f64's bits as it would into the result's. */
+LF_INLINE bool push_to_f32(const lf_cast_job *job, uint64_t *words, const uint32_t *random) {
+    enum { DROPPED = 52 - 23 };
+    uint64_t tiny = 0, least = lf_f64_bits(__FLT_MIN__) << 1, infinity = 0x7FFULL << 53;
+    INDEPENDENT
+    for (int64_t i = 0; i < LF_GROUP; i++)
+        tiny |= (words[i] << 1) - 1 < least - 1;
+    if (tiny)
+        return false;
+    INDEPENDENT
+    for (int64_t i = 0; i < LF_GROUP; i++) {
+        uint64_t push = lf_push(lf_make_rule(LF_STOCHASTIC, false, random[i]), false, 0);
+        uint64_t word = (words[i] + (push >> (32 - DROPPED))) >> DROPPED << DROPPED;
+        words[i] =
+            lf_convert_f64(LF_F32, lf_f64_from_bits(words[i] << 1 < infinity ? word : words[i]),
+                           lf_cast_rule(*job, LF_TO_NEAREST, 0));
+    }
+    return true;
+}
+
 [[gnu::noinline]] static void convert(const lf_cast_job *job, uint64_t *words,
                                       const uint32_t *random) {
+    if (job->from == LF_F64 && job->to == LF_F32 && job->rounding == LF_STOCHASTIC &&
+        push_to_f32(job, words, random))
+        return;
     convert_held(*job, (held_items){words, random, LF_GROUP});
 }
 

@@ -98,7 +98,8 @@ static void pack(char *restrict to, const uint8_t *restrict from, int32_t count,
         lf_store_packed(to, bits, done, from[done]);
 }
 
-enum { DRAWN = 16 };
+/* lf_random_at starts by adding the index times this to the key, which a loop can do by steps. */
+enum : uint32_t { DRAWN = 16, INDEX_FACTOR = 0x9E3779B9 };
 
 static void draw(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int64_t step,
                  const lf_ahead *given) {
@@ -109,12 +110,18 @@ static void draw(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int6
         return;
     }
     lf_ahead ahead = {given->next, given->step / (LF_GROUP / DRAWN)};
-    for (size_t done = 0; done < (size_t)count; done += DRAWN) {
-        uint32_t low = (uint32_t)first + (uint32_t)done * (uint32_t)step;
+    typedef uint32_t drawn __attribute__((vector_size(4 * DRAWN)));
+    uint32_t stride = (uint32_t)step * INDEX_FACTOR, start = (uint32_t)first * INDEX_FACTOR;
+    union {
+        drawn all;
+        uint32_t each[DRAWN];
+    } keys = {(drawn){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * stride + start +
+              (uint32_t)key};
+    for (; count > 0; count -= (int32_t)DRAWN, to += DRAWN, keys.all += DRAWN * stride) {
         lf_prefetch_step(&ahead, 1, true);
-#pragma clang loop vectorize_width(DRAWN) interleave(disable)
+#pragma clang loop vectorize(assume_safety) vectorize_width(DRAWN) interleave(disable)
         for (uint32_t i = 0; i < DRAWN; i++)
-            to[done + i] = lf_random_at(key, low + i * (uint32_t)step, first >> 32);
+            to[i] = lf_random_at(key >> 32 << 32 | keys.each[i], 0, first >> 32);
     }
 }
 

@@ -37,6 +37,7 @@ typedef struct lf_scaled_batch {
     bool moderate;  /* and of moderate powers of two */
     lf_type values; /* not marked as padded */
     uint8_t *codes;
+    const uint32_t *random; /* a word for each item, if they round at random */
     lf_ahead items_ahead, codes_ahead;
 } lf_scaled_batch;
 
@@ -58,7 +59,7 @@ typedef struct lf_quantize_kernels {
     void (*spread_along)(const lf_batch *batch, int32_t block, const float *scales, float *each);
     void (*spread_across)(const lf_batch *batch, const float *scales, float *each);
 
-    /* `encode` rounds floats in any way but at random, and integers to nearest. Else a cast
+    /* `encode` rounds floats in any way, and integers to nearest. Else a cast
      * finishes the f32 that `divide` stores in place of codes. These go on to a multiple of LF_STEP
      * items: in each line if the scales count by lines, and else in all. */
     void (*encode)(const lf_scaled_batch *batch, lf_rounding rounding);

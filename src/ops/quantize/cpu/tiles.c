@@ -49,11 +49,13 @@ static bool ends_exactly(const lf_scaled_batch *batch) {
     return batch->items.width * (batch->scales.in_line ? 1 : batch->items.lines) % LF_STEP == 0;
 }
 
-static void draw_words(const lf_worker *self, const lf_cursor *at, uint32_t *words,
-                       lf_ahead ahead) {
+/* Takes over a part of the prefetching. */
+static const uint32_t *draw_words(const lf_worker *self, const lf_cursor *at, lf_ahead *whole) {
     const lf_quantize_task *task = self->task;
     const lf_quantize_plan *plan = task->plan;
     lf_runs_of_items runs = lf_runs_along(task, &at->batch, LF_INDEX, LF_ALONG_LINES);
+    lf_ahead ahead = lf_split_ahead(whole, lf_area(&at->batch), LF_DRAWING_EIGHTHS);
+    uint32_t *stage = (uint32_t *)(self->memory + task->stages.random), *words = stage;
     for (int64_t i = 0; i < runs.count; i++, words += runs.staged_spacing) {
         uint64_t index = plan->first_index + (uint64_t)lf_run_offset(&runs, i);
         if (runs.staged_step == 1) {
@@ -64,23 +66,20 @@ static void draw_words(const lf_worker *self, const lf_cursor *at, uint32_t *wor
         for (int64_t j = 0; j < runs.length; j++, index += (uint64_t)runs.step)
             words[j * runs.staged_step] = lf_random_at(plan->key, (uint32_t)index, index >> 32);
     }
+    return stage;
 }
 
-/* Each of the three passes does a part of the prefetching. */
-static void round_by_cast(const lf_worker *self, const lf_cursor *at, lf_scaled_batch batch) {
+/* Integers that do not round to nearest. The cast does the prefetching, since it takes longer. */
+static void round_by_cast(const lf_worker *self, lf_scaled_batch batch, int64_t count) {
     const lf_quantize_task *task = self->task;
-    char *quotients = self->memory + task->stages.doubles,
-         *random = self->memory + task->stages.random;
-    int64_t count = lf_round_up(lf_area(&at->batch), LF_GROUP);
-    lf_map_batch last = {
-        (char *)batch.codes, {quotients, random}, count, {batch.codes_ahead, batch.items_ahead}};
+    char *quotients = self->memory + task->stages.doubles;
+    lf_map_batch last = {(char *)batch.codes,
+                         {quotients, (const char *)batch.random},
+                         lf_round_up(count, LF_GROUP),
+                         {batch.codes_ahead, batch.items_ahead}};
     batch.codes = (uint8_t *)quotients;
-    batch.codes_ahead = lf_nothing_ahead(self);
-    batch.items_ahead = lf_split_ahead(&last.ahead[LF_MAP_INPUT], count, LF_DIVIDING_EIGHTHS);
+    batch.items_ahead = batch.codes_ahead = lf_nothing_ahead(self);
     task->kernels->divide(&batch);
-    if (task->plan->rounding == LF_STOCHASTIC)
-        draw_words(self, at, (uint32_t *)random,
-                   lf_split_ahead(&last.ahead[LF_MAP_INPUT], count, LF_DRAWING_EIGHTHS));
     lf_cast_job job = {batch.values, LF_F32, task->plan->rounding, true};
     lf_cast_kernel(task->isa, job)(&job, &last);
 }
@@ -97,9 +96,10 @@ static void quantize_batch(const lf_worker *self, const lf_cursor *at) {
     bool direct = codes.first && !lf_is_packed(task->plan->value_type) && ends_exactly(&batch);
     if (direct)
         batch.codes = (uint8_t *)codes.first;
-    if (rounding == LF_STOCHASTIC ||
-        (rounding != LF_NEAREST_EVEN && lf_type_is_integer(batch.values)))
-        round_by_cast(self, at, batch);
+    if (rounding == LF_STOCHASTIC)
+        batch.random = draw_words(self, at, &batch.items_ahead);
+    if (rounding != LF_NEAREST_EVEN && lf_type_is_integer(batch.values))
+        round_by_cast(self, batch, lf_area(&at->batch));
     else
         task->kernels->encode(&batch, rounding);
     if (!task->turned && !direct)

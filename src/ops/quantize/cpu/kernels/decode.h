@@ -5,30 +5,30 @@
 #include "backend/cpu/look_up.h"
 #include "ops/quantize/cpu/kernels/turn.h"
 
-LF_INLINE void store_as(lf_type type, char *items, size_t first, const floats *from,
+LF_INLINE void store_as(lf_type type, char *items, size_t first, const lf_floats *from,
                         lf_ahead *ahead) {
     uint32_t size = lf_item_size(type);
     prefetch_turn(ahead, size);
-    AT_ONCE
-    for (size_t i = 0; i < TURN; i++)
+    LF_AT_ONCE
+    for (size_t i = 0; i < LF_TURN; i++)
         lf_store_bits(items + (first + i) * size, size,
                       lf_convert_f32(type, from->each[i], (lf_rule){}));
 }
 
-LF_INLINE void values_as(lf_type type, floats *to, const uint8_t *codes) {
-    AT_ONCE
-    for (size_t i = 0; i < TURN; i++)
+LF_INLINE void values_as(lf_type type, lf_floats *to, const uint8_t *codes) {
+    LF_AT_ONCE
+    for (size_t i = 0; i < LF_TURN; i++)
         to->each[i] = lf_to_f32(type, codes[i]);
 }
 
 /* Codes of 6 bits or fewer are looked up where the CPU can, without any sign at bit 5. */
-LF_INLINE void small_values_as([[maybe_unused]] lf_type type, floats *to, const uint8_t *codes) {
+LF_INLINE void small_values_as([[maybe_unused]] lf_type type, lf_floats *to, const uint8_t *codes) {
 #if LF_LOOKS_UP
-    typedef uint8_t run __attribute__((vector_size(FLOATS), aligned(1)));
+    typedef uint8_t run __attribute__((vector_size(LF_FLOATS), aligned(1)));
     lf_quads table[2] = {};
     LF_UNROLL
-    for (uint32_t i = 0; i < 2 * FLOATS; i++)
-        table[i / FLOATS][i % FLOATS] = lf_f32_bits(lf_to_f32(type, i));
+    for (uint32_t i = 0; i < 2 * LF_FLOATS; i++)
+        table[i / LF_FLOATS][i % LF_FLOATS] = lf_f32_bits(lf_to_f32(type, i));
     LF_UNROLL
     for (size_t i = 0; i < 4; i++) {
         lf_quads indices = __builtin_convertvector(((const run *)codes)[i], lf_quads);
@@ -40,7 +40,7 @@ LF_INLINE void small_values_as([[maybe_unused]] lf_type type, floats *to, const 
 #endif
 }
 
-LF_INLINE void values_of(lf_type type, floats *to, const uint8_t *codes) {
+LF_INLINE void values_of(lf_type type, lf_floats *to, const uint8_t *codes) {
     switch (type) {
     case LF_E4M3FN: return values_as(LF_E4M3FN, to, codes);
     case LF_E5M2: return values_as(LF_E5M2, to, codes);
@@ -59,8 +59,8 @@ static void decode(const lf_scaled_batch *batch) {
     lf_ahead items = by_turns(at.items_ahead), codes = by_turns(at.codes_ahead);
     size_t count = (size_t)at.items.lines * (size_t)at.items.width, width = width_of(&at);
     for (size_t line = 0; line < count; line += width, at.scales.first += at.scales.in_line)
-        for (size_t column = 0, i = line; column < width; column += TURN, i += TURN) {
-            floats turn;
+        for (size_t column = 0, i = line; column < width; column += LF_TURN, i += LF_TURN) {
+            lf_floats turn;
             prefetch_turn(&codes, 1);
             values_of(at.values, &turn, at.codes + i);
             scale_by(&turn, scales_at(at.scales, column, false), false);
