@@ -16,13 +16,15 @@ enum {
     LF_TILE_SCALES = 4096,       /* no fewer than a batch has items */
     LF_LONGEST_COLUMN = 256,     /* a longer block across memory is read twice */
     LF_TURNED_SCALES = 16,       /* lines of a tile whose scales run down them */
-    LF_TURNED_SCALE_LINES = 128, /* the same, where blocks run across them */
+    LF_TALL_TILE_LINES = 128,    /* the same, or with long blocks, where blocks run across lines */
     LF_SMALL_SHEET = 512,        /* items; fewer are worth listing the rows of any operand */
+    LF_SHORT_BLOCK = 16,         /* items; the scales of such blocks are a large part of memory */
     LF_LISTED_ROWS = 1024,       /* of a tile */
     LF_SHORT_MOVE = 24,          /* items; fewer are not worth a call */
     LF_RUNS_AHEAD = 16,          /* of such short ones */
-    LF_DRAWING_EIGHTHS = 2,      /* of the input, that are prefetched as random words are drawn */
-    LF_QUANTIZE_COST = 6,        /* an item is as much work as reading this many bytes */
+    LF_LINES_AHEAD = 2,
+    LF_DRAWING_EIGHTHS = 2, /* of the input, that are prefetched as random words are drawn */
+    LF_QUANTIZE_COST = 6,   /* an item is as much work as reading this many bytes */
 
     /* GPU: along memory. */
     LF_PREFETCH_AHEAD_BYTES = 32 << 10, /* for each multiprocessor */

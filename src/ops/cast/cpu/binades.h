@@ -24,7 +24,7 @@ typedef struct lf_binades {
     float subnormal_scale;
 } lf_binades;
 
-/* An f16 has that form already, if the codes are e5m2. */
+/* An f16 has that form already, if the codes are e5m2; and cannot get it, if they are e5m2fnuz. */
 LF_INLINE lf_binades lf_binades_for(lf_cast_job job) {
     lf_format from = lf_format_of(job.from == LF_F16 ? LF_F16 : LF_BF16), to = lf_format_of(job.to);
     __builtin_assume(to.fraction_bits < from.fraction_bits);

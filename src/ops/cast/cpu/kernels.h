@@ -22,10 +22,9 @@ typedef struct lf_cast_route {
     void (*prepare)(lf_cast_job job, lf_cast_tables *tables);
 } lf_cast_route;
 
-/* Whether binades.h can do a cast. Some normal values of e5m2fnuz are subnormal in f16. */
+/* Whether binades.c can do a cast. */
 LF_INLINE bool lf_fits_binades(lf_cast_job job) {
-    return (job.from == LF_F32 || job.from == LF_BF16 ||
-            (job.from == LF_F16 && job.to != LF_E5M2FNUZ)) &&
+    return (job.from == LF_F32 || job.from == LF_BF16 || job.from == LF_F16) &&
            lf_type_is_float(job.to) && lf_code_bits(job.to) <= 8 && job.to != LF_E8M0;
 }
 

@@ -46,9 +46,8 @@ LF_INLINE void encode_by(lf_type to, uint32_t size, lf_type from, lf_manner mann
 
 /* The commonest casts decode as they go. */
 static bool is_fused(lf_cast_job job) {
-    bool has_loop = job.to != LF_F32 && job.to != LF_BOOL && job.to != LF_E5M2FNUZ;
     return job.from == LF_F32 ||
-           ((job.from == LF_BF16 || job.from == LF_F16) && has_loop &&
+           ((job.from == LF_BF16 || job.from == LF_F16) && job.to != LF_F32 && job.to != LF_BOOL &&
             job.rounding == LF_NEAREST_EVEN && (lf_code_bits(job.to) <= 8 || !job.saturate));
 }
 
@@ -100,11 +99,15 @@ static void run_in_two(lf_cast_job job, const lf_map_batch *whole, int64_t done)
         (char *)values,
         {whole->from[0] + done * size_of(job.from)},
         count,
+        whole->prefetches,
         {lf_nothing_ahead(values), lf_split_ahead(&input, count, size_of(job.from) == 8 ? 5 : 0)}};
     decode(job.from, &batch);
     const char *random = job.rounding == LF_STOCHASTIC ? whole->from[1] + done * 4 : nullptr;
-    batch = (lf_map_batch){
-        whole->to + done * size_of(job.to), {(char *)values, random}, count, {output, input}};
+    batch = (lf_map_batch){whole->to + done * size_of(job.to),
+                           {(char *)values, random},
+                           count,
+                           whole->prefetches,
+                           {output, input}};
     job.from = LF_F32;
     encode(job, &batch);
 }

@@ -21,9 +21,8 @@ static void prepare(lf_cast_job job, lf_cast_tables *tables) {
     self->to_bytes = lf_code_bits(job.to) <= 8;
     for (int i = 0; i < CODES; i++)
         codes[i] = (uint8_t)(self->to_bytes ? i >> 1 | i << 7 : i);
-    lf_ahead nothing = lf_nothing_ahead(codes);
-    lf_cast_kernel(LF_PASTE(LF_ISA_, LF_ISA), job)(
-        &job, &(lf_map_batch){(char *)self->of, {(char *)codes}, CODES, {nothing, nothing}});
+    lf_cast_kernel(LF_PASTE(LF_ISA_, LF_ISA),
+                   job)(&job, &(lf_map_batch){(char *)self->of, {(char *)codes}, CODES});
 }
 
 /* By the low 7 bits of each index, or else by 6. */

@@ -5,7 +5,8 @@
 #include "ops/map/cpu/ahead.h"
 
 /* A rectangle whose columns are contiguous in the source, and whose rows are in the target. It is
- * turned in squares, so each side has LF_SQUARE_BYTES or more. Strides are in bytes. */
+ * turned in squares, so each side has LF_SQUARE_BYTES or more. Strides are in bytes. Rows that
+ * overlap are written in order, if they are no longer than that. */
 enum { LF_SQUARE_BYTES = 16 };
 typedef struct lf_turning {
     int64_t rows, columns, size;

@@ -10,6 +10,7 @@ typedef struct lf_map_batch {
     char *to;
     const char *from[LF_MAP_MOST_INPUTS];
     int64_t count;
+    bool prefetches; /* if not, the loop is spared the attempt */
     lf_ahead ahead[LF_MOST_OPERANDS];
 } lf_map_batch;
 
@@ -21,6 +22,8 @@ LF_INLINE bool lf_map_enter(lf_map_batch *batch, int64_t first, uint32_t to_size
                             uint32_t from_size, int inputs) {
     if (first >= batch->count)
         return false;
+    if (!batch->prefetches)
+        return true;
     LF_UNROLL
     for (int i = 0; i < LF_MOST_OPERANDS; i++)
         if (i <= inputs)

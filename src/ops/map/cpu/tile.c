@@ -66,6 +66,7 @@ LF_INLINE void make(const lf_map_task *self, const progress *at, int32_t count,
 LF_INLINE void take_step(const lf_map_task *self, progress *at, int32_t most) {
     int32_t count = most > LF_GROUP ? most & -LF_GROUP : most;
     lf_map_batch batch;
+    batch.prefetches = self->prefetches;
     batch.count = (count + LF_GROUP - 1) & -LF_GROUP;
     for (int i = 0; i < self->map->operand_count; i++)
         batch.ahead[i] = lf_ahead_after(at->ahead[i], at->done);

@@ -58,9 +58,10 @@ static void cut_along(lf_quantize_task *task, bool rereads) {
 static void cut_across(lf_quantize_task *task, bool rereads) {
     int64_t width = task->sides[LF_ALONG_LINES].length;
     int64_t lines = LF_BATCH_ITEMS / LF_MINIMUM(width, LF_BATCH_ITEMS);
-    lines = LF_MAXIMUM(lines, task->turned          ? LF_TURNED_LINES
-                              : task->scales_turned ? LF_TURNED_SCALE_LINES
-                                                    : LF_LEAST_TILE_LINES);
+    bool tall = task->scales_turned || task->plan->block > LF_LONGEST_COLUMN;
+    lines = LF_MAXIMUM(lines, task->turned ? LF_TURNED_LINES
+                              : tall       ? LF_TALL_TILE_LINES
+                                           : LF_LEAST_TILE_LINES);
     if (task->plan->block >
         LF_LONGEST_COLUMN) /* so that its peaks are neighbours among the task's */
         lines = LF_MINIMUM(lines, task->plan->block);
@@ -83,7 +84,8 @@ static void cut_batches(lf_quantize_task *task) {
 static int64_t lay_out(lf_quantize_task *task) {
     lf_stages *stages = &task->stages;
     int64_t used = 0, items = LF_BATCH_ITEMS + LF_STEP, scales = LF_TILE_SCALES + LF_STEP;
-    int64_t codes = task->turned ? (int64_t)task->tile[0] * task->tile[1] + LF_STEP : items;
+    int64_t lines = LF_MAXIMUM(task->tile[LF_DOWN_LINES], LF_SQUARE_BYTES); /* see turn */
+    int64_t codes = task->turned ? lines * task->tile[LF_ALONG_LINES] + LF_STEP : items;
     stages->items = lf_reserve(&used, items * 4);
     stages->each = lf_reserve(&used, items * 4);
     stages->packed = lf_reserve(&used, items);
@@ -115,7 +117,8 @@ static bool grows(const lf_quantize_task *task, const bool *breaks, int64_t rows
 static lf_axis span_sheet(lf_quantize_task *task) {
     const lf_axes *rows = &task->plan->rows;
     lf_axis sheet = *lf_innermost(rows);
-    for (int32_t next = rows->count - 2; next >= 0; next--) {
+    int32_t next = rows->count - 2;
+    for (; next >= 0; next--) {
         bool breaks[LF_MOST_OPERANDS];
         for (int i = 0; i < LF_MOST_OPERANDS; i++)
             breaks[i] =
@@ -128,6 +131,9 @@ static lf_axis span_sheet(lf_quantize_task *task) {
             sheet.strides[i] = breaks[i] ? 0 : sheet.strides[i];
         }
     }
+    for (; next >= 0; next--)
+        task->interleaves |=
+            rows->axes[next].strides[LF_SCALES] == 1 && task->plan->block <= LF_SHORT_BLOCK;
     return sheet;
 }
 
@@ -155,6 +161,10 @@ int64_t lf_task_cut(lf_quantize_task *task, bool rereads) {
 lf_tile lf_tile_at(const lf_quantize_task *task, int64_t number) {
     const lf_quantize_plan *plan = task->plan;
     int along = task->along, across = !along;
+    if (task->interleaves) {
+        int64_t each = task->counts[0] * task->counts[1], sheets = task->tiles / each;
+        number = number % sheets * each + number / sheets;
+    }
     int64_t band = number / task->counts[LF_ALONG_LINES],
             sheet = band / task->counts[LF_DOWN_LINES];
     int64_t places[] = {band % task->counts[LF_DOWN_LINES], number % task->counts[LF_ALONG_LINES]};

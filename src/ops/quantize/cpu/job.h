@@ -54,6 +54,7 @@ typedef struct lf_quantize_task {
     lf_axis sides[LF_SIDES];
     int along;                     /* the side that blocks run along */
     bool turned, scales_turned;    /* values, or scales, are neighbours down the lines */
+    bool interleaves;              /* the sheets take turns, since their scales share cache lines */
     bool listed[LF_MOST_OPERANDS]; /* such an operand has a stride of 0 from row to row */
     int32_t tile[LF_SIDES], batch[LF_SIDES];
     int32_t block;              /* in a tile */

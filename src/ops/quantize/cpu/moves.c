@@ -92,8 +92,11 @@ static void turn(const lf_quantize_task *task, char *to, const char *from, int64
                  int64_t width) {
     if (lines >= width && width < LF_SQUARE_BYTES)
         return lf_move_in(task, to, from, 1, (runs){0, width, 1, lines, width, lines, 1}, 0);
-    if (lines < LF_SQUARE_BYTES)
+    if (lines < LF_SQUARE_BYTES && (width < LF_SQUARE_BYTES || task->plan->dequantizes))
         return lf_move_out(task, to, from, 1, (runs){0, lines, 1, width, lines, width, 1}, nullptr);
+    /* A tile's stage has the lines that a square lacks, whose codes each next row replaces. */
+    if (lines < LF_SQUARE_BYTES)
+        return task->packer->turn(to, from, &(lf_turning){width, LF_SQUARE_BYTES, 1, lines, width});
     /* Squares of whole cache lines, of which the last overlap those before them. */
     lf_turning square = {LF_MINIMUM(width, LF_CACHE_LINE), LF_MINIMUM(lines, LF_CACHE_LINE), 1,
                          lines, width};

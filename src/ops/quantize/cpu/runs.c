@@ -41,6 +41,8 @@ LF_INLINE void move_each_as(uint32_t size, bool out, char *data, char *stage,
 }
 
 LF_INLINE void move_each(int64_t size, bool out, char *data, char *stage, lf_runs_of_items runs) {
+    if (size == 1 && runs.length == 1 && runs.places) /* scales, mostly */
+        return move_each_as(1, out, data, stage, runs);
     switch (size) {
     case 1: return move_each_as(1, out, data, stage, runs);
     case 2: return move_each_as(2, out, data, stage, runs);

@@ -53,17 +53,13 @@ static uint32_t *find_peaks(const lf_worker *self, int64_t ahead) {
     return peaks;
 }
 
-/* The task's peak for a scale of the tile. */
-static uint32_t *shared_peak(const lf_worker *self, int32_t scale) {
-    const lf_quantize_task *task = self->task;
-    return task->peaks + self->tile.peak + (task->plan->per_tensor ? 0 : scale);
-}
-
 void lf_share_peaks(lf_worker *self) {
     const uint32_t *peaks = find_peaks(self, self->ahead.of[LF_WIDE]);
-    for (int32_t i = 0, count = scale_count(self); i < count; i++)
-        if (peaks[i] > __atomic_load_n(shared_peak(self, i), __ATOMIC_RELAXED))
-            __atomic_fetch_max(shared_peak(self, i), peaks[i], __ATOMIC_RELAXED);
+    uint32_t *shared = self->task->peaks + self->tile.peak;
+    int32_t step = !self->task->plan->per_tensor;
+    for (int32_t i = 0, count = scale_count(self); i < count; i++, shared += step)
+        if (peaks[i] > __atomic_load_n(shared, __ATOMIC_RELAXED))
+            __atomic_fetch_max(shared, peaks[i], __ATOMIC_RELAXED);
 }
 
 static void move_tiled(const lf_quantize_task *task, char *codes, const lf_rectangle *scales,
@@ -118,8 +114,11 @@ void lf_prepare_scales(lf_worker *self) {
     if (plan->finds_scales) {
         if (!task->peaks)
             find_peaks(self, 0);
-        for (int32_t i = 0; task->peaks && i < count; i++)
-            peaks[i] = *shared_peak(self, i);
+        else if (!plan->per_tensor)
+            memcpy(peaks, task->peaks + self->tile.peak, (size_t)count * sizeof *peaks);
+        else
+            for (int32_t i = 0; i < count; i++)
+                peaks[i] = *task->peaks;
         task->kernels->encode_scales(plan->scaling, task->tensor_scale, lf_staged_type(plan), peaks,
                                      count, codes);
     }

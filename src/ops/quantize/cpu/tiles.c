@@ -4,11 +4,24 @@
 #include "ops/quantize/cpu/worker.h"
 #include "ops/quantize/tuning.h"
 
-/* A batch's part of an operand, if that is one run: where it is, and where the next tile's is. */
+/* A batch's part of an operand, if that is one run: where it is, and where a later one's is. */
 typedef struct stretch {
     char *first; /* null if it is not */
     lf_ahead ahead;
 } stretch;
+
+/* The items from a batch to what is worth prefetching. That is the next tile's if its peaks will be
+ * taken first; and else a few lines on, which the cache is surer to keep. */
+static int64_t ahead_of(const lf_worker *self, const lf_cursor *at, int operand) {
+    const lf_quantize_task *task = self->task;
+    int64_t lines = self->tile.items.lengths[LF_DOWN_LINES], next = self->ahead.of[operand],
+            stride = task->sides[LF_DOWN_LINES].strides[operand];
+    bool rereads = operand == LF_WIDE && task->plan->finds_scales && !task->peaks;
+    if (!next || rereads || task->batch[LF_DOWN_LINES] > 1 || lines <= LF_LINES_AHEAD)
+        return next;
+    return LF_LINES_AHEAD * stride +
+           (at->first[LF_DOWN_LINES] + LF_LINES_AHEAD < lines ? 0 : next - lines * stride);
+}
 
 static stretch stretch_of(const lf_worker *self, const lf_cursor *at, int operand) {
     const lf_quantize_task *task = self->task;
@@ -21,10 +34,10 @@ static stretch stretch_of(const lf_worker *self, const lf_cursor *at, int operan
         return found;
     int64_t bits = lf_stored_bits(operand == LF_WIDE ? plan->wide_type : plan->value_type);
     found.first = (operand == LF_WIDE ? plan->wide : plan->values) + (runs.offset * bits >> 3);
-    if (self->ahead.of[operand])
-        found.ahead =
-            (lf_ahead){(uintptr_t)found.first + (uintptr_t)(self->ahead.of[operand] * bits >> 3),
-                       LF_GROUP / 8 * bits};
+    int64_t ahead = ahead_of(self, at, operand);
+    if (ahead)
+        found.ahead = (lf_ahead){(uintptr_t)found.first + (uintptr_t)(ahead * bits >> 3),
+                                 LF_GROUP / 8 * bits};
     return found;
 }
 
@@ -76,6 +89,7 @@ static void round_by_cast(const lf_worker *self, lf_scaled_batch batch, int64_t 
     lf_map_batch last = {(char *)batch.codes,
                          {quotients, (const char *)batch.random},
                          lf_round_up(count, LF_GROUP),
+                         task->prefetches,
                          {batch.codes_ahead, batch.items_ahead}};
     batch.codes = (uint8_t *)quotients;
     batch.items_ahead = batch.codes_ahead = lf_nothing_ahead(self);

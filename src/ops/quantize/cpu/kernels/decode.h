@@ -1,5 +1,5 @@
-/* From codes to items. One loop serves every pair of types: a turn stays in registers while the
- * loop branches by them, the same way every time. */
+/* From codes to items. A loop serves every type of items: a turn stays in registers while the loop
+ * branches by that, the same way every time. */
 #pragma once
 
 #include "backend/cpu/look_up.h"
@@ -40,29 +40,17 @@ LF_INLINE void small_values_as([[maybe_unused]] lf_type type, lf_floats *to, con
 #endif
 }
 
-LF_INLINE void values_of(lf_type type, lf_floats *to, const uint8_t *codes) {
-    switch (type) {
-    case LF_E4M3FN: return values_as(LF_E4M3FN, to, codes);
-    case LF_E5M2: return values_as(LF_E5M2, to, codes);
-    case LF_E4M3FNUZ: return values_as(LF_E4M3FNUZ, to, codes);
-    case LF_E5M2FNUZ: return values_as(LF_E5M2FNUZ, to, codes);
-    case LF_I8: return values_as(LF_I8, to, codes);
-    case LF_E2M3: return small_values_as(LF_E2M3, to, codes);
-    case LF_E3M2: return small_values_as(LF_E3M2, to, codes);
-    case LF_E2M1: return small_values_as(LF_E2M1, to, codes);
-    default: return small_values_as(LF_I4, to, codes);
-    }
-}
-
-static void decode(const lf_scaled_batch *batch) {
-    lf_scaled_batch at = *batch;
+LF_INLINE void decode_as(lf_type values, lf_scaled_batch at) {
     lf_ahead items = by_turns(at.items_ahead), codes = by_turns(at.codes_ahead);
     size_t count = (size_t)at.items.lines * (size_t)at.items.width, width = width_of(&at);
     for (size_t line = 0; line < count; line += width, at.scales.first += at.scales.in_line)
         for (size_t column = 0, i = line; column < width; column += LF_TURN, i += LF_TURN) {
             lf_floats turn;
             prefetch_turn(&codes, 1);
-            values_of(at.values, &turn, at.codes + i);
+            if (lf_code_bits(values) < 8)
+                small_values_as(values, &turn, at.codes + i);
+            else
+                values_as(values, &turn, at.codes + i);
             scale_by(&turn, scales_at(at.scales, column, false), false);
             if (at.items.type == LF_BF16)
                 store_as(LF_BF16, at.items.items, i, &turn, &items);
@@ -71,4 +59,18 @@ static void decode(const lf_scaled_batch *batch) {
             else
                 store_as(LF_F16, at.items.items, i, &turn, &items);
         }
+}
+
+static void decode(const lf_scaled_batch *batch) {
+    switch (batch->values) {
+    case LF_E4M3FN: return decode_as(LF_E4M3FN, *batch);
+    case LF_E5M2: return decode_as(LF_E5M2, *batch);
+    case LF_E4M3FNUZ: return decode_as(LF_E4M3FNUZ, *batch);
+    case LF_E5M2FNUZ: return decode_as(LF_E5M2FNUZ, *batch);
+    case LF_E2M3: return decode_as(LF_E2M3, *batch);
+    case LF_E3M2: return decode_as(LF_E3M2, *batch);
+    case LF_E2M1: return decode_as(LF_E2M1, *batch);
+    case LF_I8: return decode_as(LF_I8, *batch);
+    default: return decode_as(LF_I4, *batch);
+    }
 }
