@@ -1,5 +1,5 @@
 target_sources(lanefold PRIVATE cast.c coder.c rounding.c cpu/run.c gpu/run.c)
-foreach(route binades direct narrow table wide)
+foreach(route binades direct narrow sixteens table wide)
   lanefold_add_cpu_kernels(lanefold cast SOURCES cpu/${route}.c VARIANTS ${route}_u8)
 endforeach()
 add_subdirectory(gpu)

@@ -1,8 +1,9 @@
-/* Casts from 8 bits or fewer to 16 or fewer, by a table of all the results. */
+/* Casts from 8 bits or fewer to 16 or fewer, by a table of all the results, where the CPU looks up
+ * words. */
 #include "backend/cpu/look_up.h"
 #include "ops/cast/cpu/items.h"
 
-#if LF_LOOKS_UP
+#ifdef LF_WORD_ENTRIES
 
 enum { CODES = 256, VECTORS = CODES / LF_WORDS };
 typedef uint8_t half_vector __attribute__((vector_size(LF_WORDS), aligned(1)));
@@ -27,11 +28,12 @@ static void prepare(lf_cast_job job, lf_cast_tables *tables) {
 
 /* By the low 7 bits of each index, or else by 6. */
 LF_INLINE lf_words look_up(const lf_words *table, bool seven, lf_words indices) {
-    lf_words low = lf_look_up(table, indices);
-    return seven ? lf_choose_words((indices & 64) != 0, lf_look_up(table + 2, indices), low) : low;
+    lf_words low = lf_look_up_words(table, indices);
+    return seven ? lf_choose_words((indices & 64) != 0, lf_look_up_words(table + 2, indices), low)
+                 : low;
 }
 
-LF_INLINE void look_up_words(const lf_words *table, bool whole_bytes, char *to, const char *from) {
+LF_INLINE void find_words(const lf_words *table, bool whole_bytes, char *to, const char *from) {
     LF_UNROLL
     for (int i = 0; i < 2; i++) {
         lf_words codes = __builtin_convertvector(((const half_vector *)from)[i], lf_words);
@@ -42,7 +44,7 @@ LF_INLINE void look_up_words(const lf_words *table, bool whole_bytes, char *to, 
     }
 }
 
-LF_INLINE void look_up_bytes(const lf_words *table, bool whole_bytes, char *to, const char *from) {
+LF_INLINE void find_bytes(const lf_words *table, bool whole_bytes, char *to, const char *from) {
     lf_words pairs = *(const lf_words *)from;
     lf_words even = look_up(table, whole_bytes, pairs),
              odd = look_up(table, whole_bytes, pairs >> 8);
@@ -56,9 +58,9 @@ LF_INLINE void run_as(const results *job, bool whole_bytes, bool to_bytes, lf_ma
     __builtin_memcpy(table, job->of, sizeof table);
     for (int64_t i = 0; lf_map_enter(&batch, i, to_bytes ? 1 : 2, 1, 1); i += LF_GROUP)
         if (to_bytes)
-            look_up_bytes(table, whole_bytes, batch.to + i, batch.from[0] + i);
+            find_bytes(table, whole_bytes, batch.to + i, batch.from[0] + i);
         else
-            look_up_words(table, whole_bytes, batch.to + 2 * i, batch.from[0] + i);
+            find_words(table, whole_bytes, batch.to + 2 * i, batch.from[0] + i);
 }
 
 static void run(const void *argument, const lf_map_batch *batch) {

@@ -11,6 +11,7 @@ enum { LF_SQUARE_BYTES = 16 };
 typedef struct lf_turning {
     int64_t rows, columns, size;
     int64_t row_stride, column_stride;
+    bool prefetches; /* the source's later columns */
 } lf_turning;
 
 typedef struct lf_map_kernels {

@@ -70,9 +70,9 @@ static void copy_rows(const lf_map_task *self, int which, line down, int32_t col
     } else if (plain && down.step == 1 &&
                LF_MINIMUM(down.count, columns) * size >= LF_SQUARE_BYTES &&
                which != LF_MAP_OUTPUT) {
-        self->kernels->turn(
-            down.staged, address(operand, down.offset),
-            &(lf_turning){down.count, columns, size, down.staged_step * size, step * size});
+        self->kernels->turn(down.staged, address(operand, down.offset),
+                            &(lf_turning){down.count, columns, size, down.staged_step * size,
+                                          step * size, self->prefetches});
     } else if (plain && columns < down.count) {
         for (int32_t i = 0; i < columns; i++, down.offset += step, down.staged += size)
             move_line(self, which, down, 1);

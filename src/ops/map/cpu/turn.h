@@ -78,10 +78,12 @@ LF_INLINE void prefetch_columns(column_walk *at, lf_turning shape, int size, int
  * next rectangle. */
 LF_INLINE void turn_by(char *to, const char *from, lf_turning shape, int size, int squares) {
     int64_t count = LF_SQUARE_BYTES / size, height = count * squares;
-    int64_t lines =
-        lf_divide_up(shape.rows * size + (int64_t)((uintptr_t)from % LF_CACHE_LINE), LF_CACHE_LINE);
-    lines = lf_divide_up(count * lines, lf_divide_up(shape.rows, height));
-    int64_t ahead = count + lf_divide_up(LF_MAP_AHEAD_BYTES, shape.rows * size);
+    int64_t lines = 0, ahead = 0, bytes = shape.rows * size;
+    if (shape.prefetches) {
+        lines = lf_divide_up(bytes + (int64_t)((uintptr_t)from % LF_CACHE_LINE), LF_CACHE_LINE);
+        lines = lf_divide_up(count * lines, lf_divide_up(shape.rows, height));
+        ahead = count + lf_divide_up(LF_MAP_AHEAD_BYTES, bytes);
+    }
     for (int64_t i = 0; i < shape.columns; i += count) {
         int64_t column = LF_MINIMUM(i, shape.columns - count);
         const char *first = from + column * shape.column_stride;

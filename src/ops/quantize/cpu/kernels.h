@@ -35,6 +35,7 @@ typedef struct lf_scaled_batch {
     lf_item_scales scales;
     bool inverted;  /* the scales are reciprocals */
     bool moderate;  /* and of moderate powers of two */
+    bool streams;   /* decoded items, which start at a cache line, bypass the cache */
     lf_type values; /* not marked as padded */
     uint8_t *codes;
     const uint32_t *random; /* a word for each item, if they round at random */

@@ -29,13 +29,12 @@ static stretch stretch_of(const lf_worker *self, const lf_cursor *at, int operan
     lf_runs_of_items runs = lf_runs_along(task, &at->batch, operand, LF_ALONG_LINES);
     stretch found = {nullptr, lf_nothing_ahead(self)};
     bool written = plan->dequantizes == (operand == LF_WIDE);
-    if (!lf_is_one_run(&runs) || (operand == LF_VALUES && task->turned) ||
-        (written && task->streams))
+    if (!lf_is_one_run(&runs) || (operand == LF_VALUES && task->turned))
         return found;
     int64_t bits = lf_stored_bits(operand == LF_WIDE ? plan->wide_type : plan->value_type);
     found.first = (operand == LF_WIDE ? plan->wide : plan->values) + (runs.offset * bits >> 3);
     int64_t ahead = ahead_of(self, at, operand);
-    if (ahead)
+    if (ahead && !(written && task->streams))
         found.ahead = (lf_ahead){(uintptr_t)found.first + (uintptr_t)(ahead * bits >> 3),
                                  LF_GROUP / 8 * bits};
     return found;
@@ -107,7 +106,8 @@ static void quantize_batch(const lf_worker *self, const lf_cursor *at) {
         lf_fetch_items(task, self->memory, &at->batch, items.first ? 0 : self->ahead.of[LF_WIDE]);
     batch.items_ahead = items.ahead;
     batch.codes_ahead = codes.ahead;
-    bool direct = codes.first && !lf_is_packed(task->plan->value_type) && ends_exactly(&batch);
+    bool direct = codes.first && !task->streams && !lf_is_packed(task->plan->value_type) &&
+                  ends_exactly(&batch);
     if (direct)
         batch.codes = (uint8_t *)codes.first;
     if (rounding == LF_STOCHASTIC)
@@ -139,6 +139,8 @@ static void dequantize_batch(const lf_worker *self, const lf_cursor *at) {
     else if (!task->turned)
         lf_fetch_codes(task, self->memory, &at->batch, codes.first ? 0 : self->ahead.of[LF_VALUES]);
     bool direct = items.first && task->plan->wide_type != LF_F64 && ends_exactly(&batch);
+    direct &= !task->streams || (uintptr_t)items.first % LF_CACHE_LINE == 0;
+    batch.streams = direct && task->streams;
     if (direct)
         batch.items.items = items.first;
     task->kernels->decode(&batch);

@@ -55,14 +55,6 @@ LF_INLINE void keep_quotients(float *to, const lf_floats *quotients, float lowes
         to[i] = quotients->each[i] < lowest ? lowest : quotients->each[i];
 }
 
-LF_INLINE lf_words high_halves(lf_words a, lf_words b) {
-    lf_words highs = {};
-    LF_UNROLL
-    for (int i = 0; i < LF_WORDS; i++)
-        highs[i] = (2 * i < LF_WORDS ? a : b)[2 * i % LF_WORDS + 1];
-    return highs;
-}
-
 /* A bf16 is divided by a power of two by lowering its exponent, which joins the subtraction of
  * `faint`. The high half of each scale is its reciprocal as a bf16. */
 LF_INLINE lf_bytes lower_exponents(const lf_binades *binades, bool nearest, const char *from,

@@ -26,6 +26,14 @@ LF_INLINE lf_floats split(lf_floats turn) {
     return parted;
 }
 
+LF_INLINE lf_words high_halves(lf_words a, lf_words b) {
+    lf_words highs = {};
+    LF_UNROLL
+    for (int i = 0; i < LF_WORDS; i++)
+        highs[i] = (2 * i < LF_WORDS ? a : b)[2 * i % LF_WORDS + 1];
+    return highs;
+}
+
 /* `scales` start at the turn's line. */
 LF_INLINE lf_floats scales_at(lf_item_scales scales, size_t column, bool is_split) {
     lf_floats found;
