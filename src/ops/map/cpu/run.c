@@ -35,31 +35,6 @@ static void cut(lf_map *map) {
         }
 }
 
-/* Memory is quick only in long pieces. So where a large input is turned, a tile fills much of the
- * second-level cache, and only what cannot be used row by row has a stage. */
-static bool cut_large_squares(lf_map *map) {
-    int64_t bytes = 0, turned = 0, length = map->columns.length;
-    for (const lf_map_operand *each = map->operands; each < map->operands + map->operand_count;
-         each++) {
-        bytes += each->by_rows ? 0 : staged_size(each);
-        turned = LF_MAXIMUM(turned, each->turned ? staged_size(each) : 0);
-    }
-    if (!turned || !map->operands[LF_MAP_OUTPUT].by_rows || length < LF_MAP_LEAST_SQUARE_SIDE ||
-        inner_rows(map)->length < LF_MAP_LEAST_SQUARE_SIDE)
-        return false;
-    int64_t rows = LF_MAP_PIECE_BYTES / turned;
-    int64_t widest = LF_MINIMUM(LF_MAP_SQUARE_BYTES / (rows * bytes), LF_MAP_TILE_ITEMS);
-    map->tile_rows = (int32_t)rows;
-    map->tile_columns = (int32_t)lf_round_up(
-        lf_divide_up(length, lf_divide_up(length, LF_MAXIMUM(widest, LF_GROUP))), LF_GROUP);
-    map->pitch = map->tile_columns + LF_CACHE_LINE / (int32_t)turned; /* spreads a column's lines */
-    map->tiles_in_row = lf_divide_up(length, map->tile_columns);
-    map->tiles = map->tiles_in_row * lf_divide_up(map->row_count, rows);
-    for (int i = 0; i < map->operand_count; i++)
-        map->operands[i].contiguous = map->operands[i].by_rows;
-    return true;
-}
-
 /* Of a large map. 256 items are whole cache lines in any type. */
 static int32_t step_of(const lf_map_task *self, int32_t widest) {
     int32_t step = (self->streams ? LF_MAP_STREAMED_STEP_BYTES : LF_MAP_STEP_BYTES) / widest;
@@ -82,13 +57,15 @@ lf_status lf_map_cpu(lf_context *context, lf_map *map, lf_map_run *run, const vo
     self.prefetches = bytes >= LF_STREAM_BYTES;
     self.step = self.prefetches ? step_of(&self, (int32_t)widest) : LF_MAP_TILE_ITEMS;
     cut(map);
-    self.by_rows = self.prefetches && cut_large_squares(map);
+    self.by_rows = self.prefetches && lf_map_cut_squares(map);
     for (int i = 0; i < map->operand_count; i++) {
         const lf_map_operand *operand = &map->operands[i];
-        int64_t items = self.by_rows && !operand->contiguous ? (int64_t)map->tile_rows * map->pitch
-                                                             : LF_MAP_TILE_ITEMS;
+        int64_t items = self.by_rows && !operand->contiguous
+                            ? (int64_t)(map->tile_rows + LF_SQUARE_BYTES) * map->pitch
+                            : LF_MAP_TILE_ITEMS;
         self.stages[i] = lf_reserve(&used, (items + LF_GROUP) * staged_size(operand));
     }
+    self.band = lf_reserve(&used, self.by_rows ? LF_MAP_BAND_BYTES : 0);
     self.packed_stage = lf_reserve(&used, LF_MAP_TILE_ITEMS);
     lf_team team = lf_team_for(context, bytes + map->items * cost);
     LF_TRY(lf_team_form(context, 0, used, 0, &team));

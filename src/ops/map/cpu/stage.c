@@ -85,10 +85,12 @@ static void copy_rows(const lf_map_task *self, int which, line down, int32_t col
     }
 }
 
-void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char *stage) {
+void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char *memory) {
+    char *stage = memory + self->stages[which];
     const lf_map *map = self->map;
     const lf_map_operand *operand = &map->operands[which];
-    if (operand->contiguous || tile.rows == 1) {
+    bool turns_output = which == LF_MAP_OUTPUT && operand->turned;
+    if (!turns_output && (operand->contiguous || tile.rows == 1)) {
         int64_t offset = locate(map, which, tile.row, tile.column);
         copy_row(self, which, (line){stage, offset, tile.items, map->columns.strides[which], 1},
                  operand->contiguous);
@@ -100,6 +102,10 @@ void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char
         line down = {stage + done * map->pitch * staged_size(operand),
                      locate(map, which, tile.row + done, tile.column), count, inner->strides[which],
                      map->pitch};
-        copy_rows(self, which, down, tile.columns);
+        if (turns_output)
+            lf_map_put_turned(self, down.offset, count, tile.columns, down.staged,
+                              memory + self->band);
+        else
+            copy_rows(self, which, down, tile.columns);
     }
 }

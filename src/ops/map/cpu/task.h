@@ -6,6 +6,7 @@
 #include "ops/common/cpu/movers.h"
 #include "ops/map/cpu/kernels.h"
 #include "ops/map/cpu/run.h"
+#include "ops/map/tuning.h"
 
 typedef struct lf_map_task {
     const lf_map *map;
@@ -13,8 +14,8 @@ typedef struct lf_map_task {
     const void *job;
     const lf_mover *mover;
     const lf_map_kernels *kernels;
-    int64_t stages[LF_MOST_OPERANDS], packed_stage; /* places in a member's memory */
-    int32_t step;                                   /* items that the kernel gets at once */
+    int64_t stages[LF_MOST_OPERANDS], packed_stage, band; /* places in a member's memory */
+    int32_t step;                                         /* items that the kernel gets at once */
     bool prefetches, streams;
     bool by_rows; /* tiles go row by row, and an operand is contiguous if each row is */
 } lf_map_task;
@@ -55,4 +56,14 @@ LF_INLINE void prefetch(const char *items, int64_t ahead, int64_t bytes) {
 void lf_map_run_tile(const lf_map_task *self, lf_map_tile tile, char *memory);
 
 /* From the stage for the output, and else to it. */
-void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char *stage);
+void lf_map_copy_tile(const lf_map_task *self, int which, lf_map_tile tile, char *memory);
+
+/* squares.c. The first cuts a map anew, if it should go by rows. The second writes evenly spaced
+ * rows of a stage, which are neighbours in the output, from `offset` on. */
+enum {
+    LF_MAP_BAND_PITCH = LF_MAP_PIECE_BYTES + LF_CACHE_LINE,
+    LF_MAP_BAND_BYTES = LF_CACHE_LINE * LF_MAP_BAND_PITCH
+};
+bool lf_map_cut_squares(lf_map *map);
+void lf_map_put_turned(const lf_map_task *self, int64_t offset, int64_t rows, int64_t columns,
+                       const char *stage, char *band);

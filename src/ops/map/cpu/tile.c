@@ -143,7 +143,7 @@ void lf_map_run_tile(const lf_map_task *self, lf_map_tile tile, char *memory) {
         if (map->operands[i].contiguous)
             at.offsets[i] = locate(map, i, tile.row, tile.column);
         else if (i != LF_MAP_OUTPUT)
-            lf_map_copy_tile(self, i, tile, memory + self->stages[i]);
+            lf_map_copy_tile(self, i, tile, memory);
         at.ahead[i] = ahead_of(self, &at, i, tile);
     }
     if (self->by_rows)
@@ -151,5 +151,5 @@ void lf_map_run_tile(const lf_map_task *self, lf_map_tile tile, char *memory) {
     else
         take_stretch(self, &at, tile.items);
     if (!map->operands[LF_MAP_OUTPUT].contiguous)
-        lf_map_copy_tile(self, LF_MAP_OUTPUT, tile, memory + self->stages[LF_MAP_OUTPUT]);
+        lf_map_copy_tile(self, LF_MAP_OUTPUT, tile, memory);
 }
