@@ -1,5 +1,6 @@
-/* A CPU writes a large output past its caches, by code that few cases of the table are large enough
- * to reach. Such an output must equal the same one made in bands, each too small for that. */
+/* A CPU writes a large output past its caches, and turns a large input in tiles of their size, by
+ * code that few cases of the table are large enough to reach. Such an output must equal the same
+ * one made in bands, each too small for that. */
 #include "backend/cpu/tuning.h"
 #include "support/fixture.h"
 
@@ -87,12 +88,57 @@ static void large_outputs_equal_their_bands(void **) {
         }
 }
 
+/* Sheets whose sides are no multiples of a tile's. */
+enum { SHEETS = 3, ROWS = 1413, COLUMNS = 2068, PITCH = COLUMNS + 4, SLICE = 100 };
+
+typedef struct turning {
+    lf_type from, to;
+    lf_rounding rounding;
+    bool adds; /* a row, in place of the cast */
+} turning;
+
+static void turn_rows(turning how, const lf_tensor *items, const lf_tensor *memory, int64_t sheet,
+                      int64_t row, dimensions shape) {
+    lf_tensor inputs[] = {
+        *view_of(retyped(items, how.from), sheet * ROWS * COLUMNS + row, shape,
+                 (int64_t[]){(int64_t)ROWS * COLUMNS, 1, ROWS}),
+        *view_of(retyped(items, how.from), 1, SHAPE(COLUMNS), nullptr),
+    };
+    int64_t before = sheet * ROWS + row;
+    lf_tensor *output = view_of(retyped(memory, how.to), MARGIN + before * PITCH, shape,
+                                (int64_t[]){(int64_t)ROWS * PITCH, PITCH, 1});
+    const lf_cast_options *options =
+        CAST_OPTIONS(how.rounding, .first_index = (uint64_t)(before * COLUMNS));
+    succeed(how.adds ? lf_math(context, LF_FUNCTION_ADD, inputs, 2, output)
+                     : lf_cast(context, inputs, output, options));
+}
+
+static void large_turned_maps_equal_their_bands(void **) {
+    const turning calls[] = {{LF_F32, LF_BF16}, {LF_BF16, LF_E2M3},
+                             {LF_F16, LF_E2M1}, {LF_E4M3FN, LF_E2M1},
+                             {LF_E5M2, LF_F16}, {LF_BF16, LF_E4M3FN, LF_STOCHASTIC},
+                             {LF_I64, LF_I32},  {LF_BF16, LF_BF16, .adds = true}};
+    enum { BYTES = 4 * (SHEETS * ROWS * PITCH + 2 * MARGIN) };
+    lf_tensor *items = fractions(LF_BF16, SHAPE(BYTES), 1);
+    lf_tensor *whole = blank(LF_U8, SHAPE(BYTES)), *banded = blank(LF_U8, SHAPE(BYTES));
+    for (size_t i = 0; i < LF_LENGTH(calls); i++) {
+        turn_rows(calls[i], items, whole, 0, 0, SHAPE(SHEETS, ROWS, COLUMNS));
+        for (int64_t sheet = 0; sheet < SHEETS; sheet++)
+            for (int64_t row = 0; row < ROWS; row += SLICE)
+                turn_rows(calls[i], items, banded, sheet, row,
+                          SHAPE(1, LF_MINIMUM(ROWS - row, SLICE), COLUMNS));
+        if (memcmp(whole->data, banded->data, BYTES) != 0)
+            fail_msg("call %zu differs", i);
+    }
+}
+
 /* One count of threads is enough for each instruction set. */
 static bool wanted(const backend *target) {
     return target->device.kind == LF_DEVICE_CPU && target->options.threads == 3;
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(large_outputs_equal_their_bands)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(large_outputs_equal_their_bands),
+                                       cmocka_unit_test(large_turned_maps_equal_their_bands)};
     return run_on_backends(tests, LF_LENGTH(tests), wanted);
 }

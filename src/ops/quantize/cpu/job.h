@@ -85,6 +85,9 @@ LF_INLINE lf_writer *lf_writer_in(const lf_quantize_task *task, char *memory) {
 int64_t lf_task_cut(lf_quantize_task *task, bool rereads);
 int64_t lf_longest_block(const lf_quantize_plan *plan);
 lf_tile lf_tile_at(const lf_quantize_task *task, int64_t number);
+
+/* sheet.c. The first gives the side that its rows make. */
+lf_axis lf_span_sheet(lf_quantize_task *task);
 void lf_list_rows(const lf_quantize_task *task, lf_tile *tile, int64_t *places);
 
 /* moves.c. Items are in place if their lines are runs that a kernel may read past; or else null. A

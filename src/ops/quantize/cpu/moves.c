@@ -3,7 +3,7 @@
 #include "ops/quantize/cpu/runs.h"
 #include "ops/quantize/tuning.h"
 
-typedef lf_runs_of_items runs;
+typedef lf_item_runs runs;
 
 lf_batch lf_items_in_place(const lf_quantize_task *task, const lf_rectangle *rectangle) {
     const lf_quantize_plan *plan = task->plan;

@@ -2,9 +2,9 @@
 
 #include "ops/quantize/tuning.h"
 
-lf_runs_of_items lf_runs_along(const lf_quantize_task *task, const lf_rectangle *rectangle,
-                               int operand, int side) {
-    lf_runs_of_items self = {
+lf_item_runs lf_runs_along(const lf_quantize_task *task, const lf_rectangle *rectangle, int operand,
+                           int side) {
+    lf_item_runs self = {
         .offset = rectangle->at.of[operand],
         .count = rectangle->lengths[!side],
         .spacing = task->sides[!side].strides[operand],
@@ -26,8 +26,7 @@ lf_runs_of_items lf_runs_along(const lf_quantize_task *task, const lf_rectangle 
 }
 
 /* A store that misses the cache holds up those after it, so later runs are prefetched. */
-LF_INLINE void move_each_as(uint32_t size, bool out, char *data, char *stage,
-                            lf_runs_of_items runs) {
+LF_INLINE void move_each_as(uint32_t size, bool out, char *data, char *stage, lf_item_runs runs) {
     for (int64_t i = 0; i < runs.count; i++, stage += runs.staged_spacing * size) {
         char *item = data + lf_run_offset(&runs, i) * size, *staged = stage;
         __builtin_prefetch(
@@ -40,8 +39,8 @@ LF_INLINE void move_each_as(uint32_t size, bool out, char *data, char *stage,
     }
 }
 
-LF_INLINE void move_each(int64_t size, bool out, char *data, char *stage, lf_runs_of_items runs) {
-    if (size == 1 && runs.length == 1 && runs.places) /* scales, mostly */
+LF_INLINE void move_each(int64_t size, bool out, char *data, char *stage, lf_item_runs runs) {
+    if (size == 1 && runs.length == 1 && runs.places) /* scattered scales get a loop of their own */
         return move_each_as(1, out, data, stage, runs);
     switch (size) {
     case 1: return move_each_as(1, out, data, stage, runs);
@@ -52,16 +51,16 @@ LF_INLINE void move_each(int64_t size, bool out, char *data, char *stage, lf_run
 }
 
 /* Whether the runs are not worth a call each. */
-static bool are_short(const lf_runs_of_items *runs) {
+static bool are_short(const lf_item_runs *runs) {
     return runs->length < LF_SHORT_MOVE || runs->staged_step != 1;
 }
 
-static bool are_pieces(const lf_runs_of_items *runs) {
+static bool are_pieces(const lf_item_runs *runs) {
     return runs->step == 1 && runs->staged_step == 1 && !runs->places;
 }
 
 void lf_move_in(const lf_quantize_task *task, char *stage, const char *data, int64_t size,
-                lf_runs_of_items from, int64_t ahead) {
+                lf_item_runs from, int64_t ahead) {
     int64_t bytes = from.length * size, staged = from.staged_spacing * size;
     if (are_pieces(&from))
         return task->mover->move(
@@ -76,7 +75,7 @@ void lf_move_in(const lf_quantize_task *task, char *stage, const char *data, int
 }
 
 void lf_move_out(const lf_quantize_task *task, char *data, const char *stage, int64_t size,
-                 lf_runs_of_items to, lf_writer *writer) {
+                 lf_item_runs to, lf_writer *writer) {
     char *first = data + to.offset * size;
     int64_t bytes = to.length * size, spacing = to.spacing * size,
             staged = to.staged_spacing * size;

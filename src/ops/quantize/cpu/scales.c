@@ -66,7 +66,7 @@ static void move_tiled(const lf_quantize_task *task, char *codes, const lf_recta
                        int64_t first, bool out) {
     int along = task->along, across = !along;
     int64_t steps[] = {scales->lengths[LF_ALONG_LINES], 1}, step = steps[along];
-    lf_runs_of_items rows = {
+    lf_item_runs rows = {
         scales->at.of[LF_SCALES], .spacing = task->sides[across].strides[LF_SCALES],
         .places = task->listed[LF_SCALES] ? scales->places + LF_SCALES * LF_LISTED_ROWS : nullptr};
     int64_t end = first + scales->lengths[along];
@@ -95,7 +95,7 @@ static void move_scales(const lf_quantize_task *task, char *memory, const lf_til
         return move_tiled(task, codes, &scales, tile->block, out);
     int64_t size = lf_item_size(plan->scaling.type);
     scales.at.of[LF_SCALES] = lf_scale_offset(plan, scales.at.of[LF_SCALES], tile->block);
-    lf_runs_of_items all = lf_runs_along(task, &scales, LF_SCALES, LF_ALONG_LINES);
+    lf_item_runs all = lf_runs_along(task, &scales, LF_SCALES, LF_ALONG_LINES);
     if (task->scales_turned && all.count > 1 && !all.places)
         all = lf_runs_across(all);
     if (out)

@@ -26,7 +26,7 @@ static int64_t ahead_of(const lf_worker *self, const lf_cursor *at, int operand)
 static stretch stretch_of(const lf_worker *self, const lf_cursor *at, int operand) {
     const lf_quantize_task *task = self->task;
     const lf_quantize_plan *plan = task->plan;
-    lf_runs_of_items runs = lf_runs_along(task, &at->batch, operand, LF_ALONG_LINES);
+    lf_item_runs runs = lf_runs_along(task, &at->batch, operand, LF_ALONG_LINES);
     stretch found = {nullptr, lf_nothing_ahead(self)};
     bool written = plan->dequantizes == (operand == LF_WIDE);
     if (!lf_is_one_run(&runs) || (operand == LF_VALUES && task->turned))
@@ -65,7 +65,7 @@ static bool ends_exactly(const lf_scaled_batch *batch) {
 static const uint32_t *draw_words(const lf_worker *self, const lf_cursor *at, lf_ahead *whole) {
     const lf_quantize_task *task = self->task;
     const lf_quantize_plan *plan = task->plan;
-    lf_runs_of_items runs = lf_runs_along(task, &at->batch, LF_INDEX, LF_ALONG_LINES);
+    lf_item_runs runs = lf_runs_along(task, &at->batch, LF_INDEX, LF_ALONG_LINES);
     lf_ahead ahead = lf_split_ahead(whole, lf_area(&at->batch), LF_DRAWING_EIGHTHS);
     uint32_t *stage = (uint32_t *)(self->memory + task->stages.random), *words = stage;
     for (int64_t i = 0; i < runs.count; i++, words += runs.staged_spacing) {
