@@ -6,11 +6,11 @@
 #include <string.h>
 
 enum { CODES = 1 << 16, BLOCK = 32, ONE = 127 };
-enum { LEAST = ONE - LF_MODERATE_EXPONENT, MOST = ONE + LF_MODERATE_EXPONENT };
+enum { LEAST = LF_LEAST_MODERATE, MOST = LF_MOST_MODERATE };
 
 static void every_bf16_matches_the_reference(void **) {
     const lf_type types[] = {LF_E4M3FN, LF_E5M2, LF_E5M2FNUZ, LF_E2M3_PADDED, LF_E2M1_PADDED};
-    const int powers[] = {0, LEAST - 1, LEAST, ONE, MOST, MOST + 1, 254, 255};
+    const int powers[] = {0, LEAST - 1, LEAST, ONE, MOST, MOST + 1, 227, 254, 255};
     lf_context *reference;
     succeed(lf_context_create(tested->device,
                               &(lf_context_options){sizeof(lf_context_options), .reference = true},

@@ -25,9 +25,9 @@ typedef struct lf_item_scales {
     int32_t shift, in_line;
 } lf_item_scales;
 
-/* Over such a power of two, a subnormal bf16 is too small for any format, and the largest finite
- * one too large. */
-enum { LF_MODERATE_EXPONENT = 100 };
+/* The codes of the moderate powers of two. A subnormal bf16 over any of them is too small for every
+ * format, but not so small that an f32 would be 0. */
+enum { LF_LEAST_MODERATE = 127 - 100, LF_MOST_MODERATE = 127 + 16 };
 
 /* Items with their scales and codes, and the memory to prefetch meanwhile. */
 typedef struct lf_scaled_batch {

@@ -56,8 +56,7 @@ static bool invert_scales(const uint8_t *codes, int32_t count, float *scales) {
     IN_SIXTEENS
     for (int32_t i = 0; i < (int32_t)in_steps(count); i++) {
         scales[i] = lf_decode(LF_E8M0, 2 * bias - codes[i]);
-        extremes |=
-            (i < count) & (codes[i] - bias + LF_MODERATE_EXPONENT > 2 * LF_MODERATE_EXPONENT);
+        extremes |= (i < count) & ((codes[i] < LF_LEAST_MODERATE) | (codes[i] > LF_MOST_MODERATE));
     }
     return !extremes;
 }
