@@ -35,7 +35,8 @@ bool lf_map_cut_squares(lf_map *map) {
         turned = LF_MAXIMUM(turned, operand->turned ? staged_size(operand) : 0);
     }
     int64_t rows = LF_MAP_PIECE_BYTES / turned;
-    int64_t widest = LF_MAXIMUM(LF_MAP_SQUARE_BYTES / (rows * staged), LF_GROUP);
+    int64_t widest =
+        LF_MAXIMUM(LF_MAP_SQUARE_BYTES / (rows * LF_MAXIMUM(staged, turned)), LF_GROUP);
     map->tile_rows = (int32_t)rows;
     map->tile_columns =
         (int32_t)lf_round_up(lf_divide_up(length, lf_divide_up(length, widest)), LF_GROUP);

@@ -59,12 +59,12 @@ LF_INLINE bool has_far_angles(const lf_map_batch *at, int64_t first) {
 /* A pair of bf16 becomes two f32, and comes back, with no shuffle. A vector cannot branch around
  * the reduction of huge angles, so a whole group does. */
 LF_INLINE void apply_as(lf_function function, int inputs, lf_map_batch at) {
-    bool angles = function == LF_FUNCTION_SIN || function == LF_FUNCTION_COS;
     uint32_t size = lf_function_compares(function) ? 1 : 2;
     for (int64_t first = 0; lf_map_enter(&at, first, size, 2, inputs); first += LF_GROUP)
         if (!lf_function_rounds(function) || LF_MATH_TYPE == LF_F16)
             apply_to_items(function, &at, first);
-        else if (angles && !has_far_angles(&at, first))
+        else if ((function == LF_FUNCTION_SIN || function == LF_FUNCTION_COS) &&
+                 !has_far_angles(&at, first))
             apply_to_close_angles(function == LF_FUNCTION_COS, &at, first);
         else
             apply_to_pairs(function, &at, first);
