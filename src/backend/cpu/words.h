@@ -11,6 +11,7 @@ typedef uint16_t lf_words __attribute__((vector_size(LF_VECTOR_BYTES), aligned(1
 typedef int16_t lf_signed_words __attribute__((vector_size(LF_VECTOR_BYTES), aligned(1)));
 typedef int8_t lf_bytes __attribute__((vector_size(LF_VECTOR_BYTES), aligned(1)));
 typedef uint32_t lf_quads __attribute__((vector_size(LF_VECTOR_BYTES), aligned(1)));
+typedef uint64_t lf_octets __attribute__((vector_size(LF_VECTOR_BYTES), aligned(1)));
 
 LF_INLINE lf_words lf_all_words(uint32_t value) { return (lf_words){} + (uint16_t)value; }
 LF_INLINE lf_bytes lf_all_bytes(uint32_t value) { return (lf_bytes){} + (int8_t)value; }
@@ -21,6 +22,8 @@ LF_INLINE lf_bytes lf_hide(lf_bytes bytes) {
     __asm__("" : "+" LF_VECTOR_REGISTER(bytes));
     return bytes;
 }
+
+LF_INLINE lf_quads lf_hide_quads(lf_quads quads) { return (lf_quads)lf_hide((lf_bytes)quads); }
 
 LF_INLINE lf_words lf_hidden_words(uint32_t value) {
     return (lf_words)lf_hide((lf_bytes)lf_all_words(value));
@@ -43,7 +46,7 @@ LF_INLINE lf_words lf_lesser_words(lf_words a, lf_words b) {
 LF_INLINE lf_words lf_raise_words(lf_words words, lf_words places) {
 #if defined(__x86_64__) && LF_VECTOR_BYTES == 32
     typedef char chars __attribute__((vector_size(32)));
-    chars powers = (chars)((lf_vector_u64){} + 0x8040201008040201U);
+    chars powers = (chars)((lf_octets){} + 0x8040201008040201U);
     return words * (lf_words)__builtin_ia32_pshufb256(powers, (chars)(places | 0x8000));
 #else
     return words << places;

@@ -23,7 +23,7 @@ LF_INLINE lf_bytes deal(lf_quads packed) {
     LF_UNROLL
     for (int i = 0; i < 4 * LF_QUARTERS; i++)
         quarters[i] = packed[i - i / 4];
-    quarters = (lf_quads)lf_hide((lf_bytes)quarters);
+    quarters = lf_hide_quads(quarters);
     LF_UNROLL
     for (int i = 0; i < LF_VECTOR_BYTES; i++)
         dealt[i] = ((lf_bytes)quarters)[i - i % 16 / 4];

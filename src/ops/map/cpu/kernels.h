@@ -4,6 +4,12 @@
 #include "backend/cpu/cpu.h"
 #include "ops/map/cpu/ahead.h"
 
+/* Evenly spaced pieces of memory, to be prefetched. */
+typedef struct lf_pieces_ahead {
+    uintptr_t first;
+    int64_t count, bytes, stride;
+} lf_pieces_ahead;
+
 /* A rectangle whose columns are contiguous in the source, and whose rows are in the target. It is
  * turned in squares, so each side has LF_SQUARE_BYTES or more. Strides are in bytes. Rows that
  * overlap are written in order, if they are no longer than that. */
@@ -11,7 +17,7 @@ enum { LF_SQUARE_BYTES = 16 };
 typedef struct lf_turning {
     int64_t rows, columns, size;
     int64_t row_stride, column_stride;
-    bool prefetches; /* the source's later columns */
+    lf_pieces_ahead ahead;
 } lf_turning;
 
 typedef struct lf_map_kernels {

@@ -57,20 +57,23 @@ static void put_piece(const lf_map_task *self, char *to, const char *from, int64
         self->mover->move(to, from, &piece);
 }
 
-/* A band is a cache line of each row. A turn may take more rows than there are, from the stage. */
+/* A band is a cache line of each row, and its output is prefetched as it is turned. A turn may take
+ * more rows than there are, from the stage. */
 void lf_map_put_turned(const lf_map_task *self, int64_t offset, int64_t rows, int64_t columns,
                        const char *stage, char *band) {
     const lf_map_operand *output = &self->map->operands[LF_MAP_OUTPUT];
     int64_t size = staged_size(output), step = self->map->columns.strides[LF_MAP_OUTPUT];
-    int64_t width = LF_CACHE_LINE / size, bytes = rows * output->bits / 8;
+    int64_t width = LF_CACHE_LINE / size, stride = step * output->bits / 8;
+    bool streams = self->streams && output->bits >= 8;
     lf_turning shape = {width, LF_MAXIMUM(rows, LF_SQUARE_BYTES), size, LF_MAP_BAND_PITCH,
                         self->map->pitch * size};
-    for (int64_t column = 0; column < columns; column++, offset += step) {
-        if (column % width == 0)
-            self->kernels->turn(band, stage + column * size, &shape);
-        if (!self->streams || output->bits < 8)
-            prefetch(address(output, offset), LF_MAP_AHEAD_ROWS * step * output->bits / 8,
-                     bytes + LF_CACHE_LINE - 1);
-        put_piece(self, address(output, offset), band + column % width * LF_MAP_BAND_PITCH, rows);
+    for (int64_t column = 0; column < columns; column += width) {
+        int64_t count = LF_MINIMUM(columns - column, width);
+        char *first = address(output, offset + column * step);
+        shape.ahead = (lf_pieces_ahead){(uintptr_t)first, streams ? 0 : count,
+                                        rows * output->bits / 8, stride};
+        self->kernels->turn(band, stage + column * size, &shape);
+        for (int64_t i = 0; i < count; i++)
+            put_piece(self, first + i * stride, band + i * LF_MAP_BAND_PITCH, rows);
     }
 }

@@ -60,6 +60,20 @@ static void move_rows(const lf_map_task *self, int which, line down, int32_t col
     move_line(self, which, down, columns);
 }
 
+/* Later columns are prefetched, on into the next tile. */
+static void turn_in(const lf_map_task *self, int which, line down, int32_t columns) {
+    const lf_map_operand *operand = &self->map->operands[which];
+    int64_t size = staged_size(operand), stride = self->map->columns.strides[which] * size;
+    int64_t bytes = down.count * size;
+    int64_t later = LF_SQUARE_BYTES / size + lf_divide_up(LF_MAP_AHEAD_BYTES, bytes);
+    const char *first = address(operand, down.offset);
+    lf_pieces_ahead ahead = {(uintptr_t)first + (uintptr_t)(later * stride),
+                             self->prefetches ? columns : 0, bytes, stride};
+    self->kernels->turn(
+        down.staged, first,
+        &(lf_turning){down.count, columns, size, down.staged_step * size, stride, ahead});
+}
+
 /* Copies evenly spaced rows of a tile; `down` is their first column. */
 static void copy_rows(const lf_map_task *self, int which, line down, int32_t columns) {
     const lf_map_operand *operand = &self->map->operands[which];
@@ -70,9 +84,7 @@ static void copy_rows(const lf_map_task *self, int which, line down, int32_t col
     } else if (plain && down.step == 1 &&
                LF_MINIMUM(down.count, columns) * size >= LF_SQUARE_BYTES &&
                which != LF_MAP_OUTPUT) {
-        self->kernels->turn(down.staged, address(operand, down.offset),
-                            &(lf_turning){down.count, columns, size, down.staged_step * size,
-                                          step * size, self->prefetches});
+        turn_in(self, which, down, columns);
     } else if (plain && columns < down.count) {
         for (int32_t i = 0; i < columns; i++, down.offset += step, down.staged += size)
             move_line(self, which, down, 1);

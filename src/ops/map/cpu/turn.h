@@ -8,7 +8,6 @@
 
 #include "backend/cpu/words.h"
 #include "ops/map/cpu/kernels.h"
-#include "ops/map/tuning.h"
 
 typedef uint64_t square_side __attribute__((vector_size(LF_SQUARE_BYTES), aligned(1)));
 
@@ -29,7 +28,7 @@ LF_INLINE lf_bytes load_sides(const char *from, int squares) {
     if (squares == LF_QUARTERS)
         return lf_hide(*(const lf_bytes *)from);
     square_side side = *(const square_side *)from;
-    return lf_hide((lf_bytes)(lf_vector_u64){side[0], side[1]});
+    return lf_hide((lf_bytes)(lf_octets){side[0], side[1]});
 }
 
 LF_INLINE void turn_squares(char *to, const char *from, lf_turning shape, int size, int squares) {
@@ -53,46 +52,38 @@ LF_INLINE void turn_squares(char *to, const char *from, lf_turning shape, int si
     for (int square = 0; square < squares; square++) {
         LF_UNROLL
         for (int i = 0; i < count; i++, to += shape.row_stride) {
-            lf_vector_u64 row = (lf_vector_u64)sides[i];
+            lf_octets row = (lf_octets)sides[i];
             *(square_side *)to = (square_side){row[2 * square], row[2 * square + 1]};
         }
     }
 }
 
-/* A walk down the columns, one after another, a cache line at a time. */
-typedef struct column_walk {
-    uintptr_t column;
-    int64_t done;
-} column_walk;
-
-LF_INLINE void prefetch_columns(column_walk *at, lf_turning shape, int size, int64_t lines) {
-    for (; lines > 0; lines--) {
-        __builtin_prefetch((const void *)(at->column + (uintptr_t)at->done), 0, 2);
-        at->done += LF_CACHE_LINE;
-        if (at->done >= shape.rows * size + (int64_t)(at->column % LF_CACHE_LINE))
-            *at = (column_walk){at->column + (uintptr_t)shape.column_stride};
+/* `done` counts the bytes of the first piece, from the start of its cache line. */
+LF_INLINE void prefetch_pieces(lf_pieces_ahead *ahead, int64_t *done, int64_t lines) {
+    for (; lines > 0 && ahead->count > 0; lines--) {
+        __builtin_prefetch((const void *)(ahead->first + (uintptr_t)*done), 0, 2);
+        *done += LF_CACHE_LINE;
+        if (*done >= ahead->bytes + (int64_t)(ahead->first % LF_CACHE_LINE))
+            ahead->first += (uintptr_t)ahead->stride, ahead->count--, *done = 0;
     }
 }
 
-/* The last squares overlap those before them. Meanwhile later columns are prefetched, on into the
- * next rectangle. */
+/* The last squares overlap those before them. */
 LF_INLINE void turn_by(char *to, const char *from, lf_turning shape, int size, int squares) {
-    int64_t count = LF_SQUARE_BYTES / size, height = count * squares;
-    int64_t lines = 0, ahead = 0, bytes = shape.rows * size;
-    if (shape.prefetches) {
-        lines = lf_divide_up(bytes + (int64_t)((uintptr_t)from % LF_CACHE_LINE), LF_CACHE_LINE);
-        lines = lf_divide_up(count * lines, lf_divide_up(shape.rows, height));
-        ahead = count + lf_divide_up(LF_MAP_AHEAD_BYTES, bytes);
-    }
+    int64_t count = LF_SQUARE_BYTES / size, height = count * squares, done = 0;
+    int64_t unaligned = (shape.ahead.first | (uintptr_t)shape.ahead.stride) % LF_CACHE_LINE != 0;
+    int64_t lines =
+        shape.ahead.count * (lf_divide_up(shape.ahead.bytes, LF_CACHE_LINE) + unaligned);
+    if (lines)
+        lines = lf_divide_up(lines,
+                             lf_divide_up(shape.columns, count) * lf_divide_up(shape.rows, height));
     for (int64_t i = 0; i < shape.columns; i += count) {
         int64_t column = LF_MINIMUM(i, shape.columns - count);
-        const char *first = from + column * shape.column_stride;
-        column_walk walk = {(uintptr_t)first + (uintptr_t)(ahead * shape.column_stride)};
         for (int64_t j = 0; j < shape.rows; j += height) {
             int64_t row = LF_MINIMUM(j, shape.rows - height);
-            prefetch_columns(&walk, shape, size, lines);
-            turn_squares(to + row * shape.row_stride + column * size, first + row * size, shape,
-                         size, squares);
+            prefetch_pieces(&shape.ahead, &done, lines);
+            turn_squares(to + row * shape.row_stride + column * size,
+                         from + column * shape.column_stride + row * size, shape, size, squares);
         }
     }
 }

@@ -13,8 +13,8 @@ LF_INLINE void narrow_to_bf16(lf_floats *turn) {
         codes.each[i] = lf_bf16_to_f32(lf_f32_to_bf16(turn->each[i]));
     LF_UNROLL
     for (int i = 0; i < 2; i++)
-        turn->bits[i] = (lf_quads)high_halves((lf_words)lf_hide((lf_bytes)codes.bits[2 * i]),
-                                              (lf_words)lf_hide((lf_bytes)codes.bits[2 * i + 1]));
+        turn->bits[i] = (lf_quads)high_halves((lf_words)lf_hide_quads(codes.bits[2 * i]),
+                                              (lf_words)lf_hide_quads(codes.bits[2 * i + 1]));
 }
 
 LF_INLINE void store_as(lf_type type, const lf_scaled_batch *at, size_t first, lf_floats turn,

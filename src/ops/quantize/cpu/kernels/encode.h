@@ -16,11 +16,16 @@ LF_INLINE lf_floats load_split(const char *items) {
     return turn;
 }
 
+/* The low words of one, and the high words of the other. */
+LF_INLINE lf_words interleave(lf_quads lows, lf_quads highs) {
+    return (lf_words)((lows & 0xFFFF) | (highs & 0xFFFF0000));
+}
+
 LF_INLINE lf_words odd_bf16(const lf_binades *binades, const lf_quads *two, bool is_split) {
     if (!is_split)
         return lf_odd_bf16(binades, two[0], two[1]);
-    return (lf_words)(two[0] >> 16 | (two[1] & 0xFFFF0000)) |
-           LF_MINIMUM((lf_words)((two[0] & 0xFFFF) | two[1] << 16), binades->one);
+    return interleave(lf_hide_quads(two[0] >> 16), two[1]) |
+           LF_MINIMUM(interleave(two[0], lf_hide_quads(two[1] << 16)), binades->one);
 }
 
 LF_INLINE lf_bytes round_to_floats(const lf_binades *binades, bool nearest,

@@ -34,6 +34,23 @@ LF_INLINE lf_words high_halves(lf_words a, lf_words b) {
     return highs;
 }
 
+/* One for each vector of a turn that is not split. */
+LF_INLINE lf_floats four_scales(const float *scales, bool is_split) {
+    typedef uint32_t four __attribute__((vector_size(16), aligned(4)));
+    four all = *(const four *)scales;
+    lf_quads loaded = lf_hide_quads((lf_quads){all[0], all[1], all[2], all[3]});
+    lf_floats found = {};
+    LF_UNROLL
+    for (int i = 0; i < 4; i++) {
+        lf_quads part = {};
+        LF_UNROLL
+        for (int j = 0; j < LF_FLOATS; j++)
+            part[j] = loaded[is_split ? (i & 2) + 2 * j / LF_FLOATS : i];
+        found.bits[i] = part;
+    }
+    return found;
+}
+
 /* `scales` start at the turn's line. */
 LF_INLINE lf_floats scales_at(lf_item_scales scales, size_t column, bool is_split) {
     lf_floats found;
@@ -47,6 +64,8 @@ LF_INLINE lf_floats scales_at(lf_item_scales scales, size_t column, bool is_spli
         lf_quads all = (lf_quads){} + lf_f32_bits(scales.first[column >> scales.shift]);
         return (lf_floats){.bits = {all, all, all, all}};
     }
+    if (scales.shift == LF_LEAST_SHIFT && LF_FLOATS == 1 << LF_LEAST_SHIFT)
+        return four_scales(scales.first + (column >> LF_LEAST_SHIFT), is_split);
     LF_UNROLL
     for (size_t i = 0; i < 4; i++) {
         size_t run = i * LF_FLOATS >> LF_LEAST_SHIFT << LF_LEAST_SHIFT;
