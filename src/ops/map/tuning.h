@@ -10,10 +10,11 @@ enum {
     LF_MAP_AHEAD_BYTES = 4 << 10,
     LF_MAP_DRAWING_EIGHTHS = 3, /* of an input, that are prefetched as random words are drawn */
     LF_MAP_TILE_ITEMS = 4096,
-    LF_MAP_SQUARE_BYTES = 256 << 10, /* the stages of a large tile, where an input is turned */
-    LF_MAP_PIECE_BYTES = 512,        /* of each of its columns */
+    LF_MAP_SQUARE_BYTES = 256 << 10,    /* the stages of a large tile, where an input is turned */
+    LF_MAP_PIECE_BYTES = 256,           /* of each of its columns */
+    LF_MAP_ALL_SQUARES_BYTES = 2 << 20, /* of all threads, which the bound on scratch must allow */
     LF_MAP_LEAST_SQUARE_SIDE = 128,
-    LF_MAP_AHEAD_ROWS = 4,
+    LF_MAP_AHEAD_ROWS = 2,
     LF_MAP_STRETCH_ITEMS = 1 << 15, /* a tile whose operands are all contiguous */
 
     /* GPU. */

@@ -57,7 +57,7 @@ lf_status lf_map_cpu(lf_context *context, lf_map *map, lf_map_run *run, const vo
     self.prefetches = bytes >= LF_STREAM_BYTES;
     self.step = self.prefetches ? step_of(&self, (int32_t)widest) : LF_MAP_TILE_ITEMS;
     cut(map);
-    self.by_rows = self.prefetches && lf_map_cut_squares(map);
+    self.by_rows = self.prefetches && lf_map_cut_squares(map, context->cpu.threads);
     for (int i = 0; i < map->operand_count; i++) {
         const lf_map_operand *operand = &map->operands[i];
         int64_t items = self.by_rows && !operand->contiguous

@@ -19,7 +19,7 @@ static void prefer_turned_output(lf_map *map) {
     output->by_rows = input->turned = false;
 }
 
-bool lf_map_cut_squares(lf_map *map) {
+bool lf_map_cut_squares(lf_map *map, int32_t threads) {
     bool turns = false;
     for (int i = 0; i < map->operand_count; i++)
         turns |= map->operands[i].turned;
@@ -35,8 +35,8 @@ bool lf_map_cut_squares(lf_map *map) {
         turned = LF_MAXIMUM(turned, operand->turned ? staged_size(operand) : 0);
     }
     int64_t rows = LF_MAP_PIECE_BYTES / turned;
-    int64_t widest =
-        LF_MAXIMUM(LF_MAP_SQUARE_BYTES / (rows * LF_MAXIMUM(staged, turned)), LF_GROUP);
+    int64_t room = LF_MINIMUM(LF_MAP_ALL_SQUARES_BYTES / threads, LF_MAP_SQUARE_BYTES);
+    int64_t widest = LF_MAXIMUM(room / (rows * LF_MAXIMUM(staged, turned)), LF_GROUP);
     map->tile_rows = (int32_t)rows;
     map->tile_columns =
         (int32_t)lf_round_up(lf_divide_up(length, lf_divide_up(length, widest)), LF_GROUP);
@@ -46,17 +46,6 @@ bool lf_map_cut_squares(lf_map *map) {
     return true;
 }
 
-static void put_piece(const lf_map_task *self, char *to, const char *from, int64_t count) {
-    uint32_t bits = self->map->operands[LF_MAP_OUTPUT].bits;
-    lf_pieces piece = {1, count * bits / 8};
-    if (bits < 8)
-        self->kernels->pack(to, (const uint8_t *)from, (int32_t)count, bits);
-    else if (self->streams && piece.bytes >= LF_LEAST_STREAM_BYTES)
-        self->mover->stream(to, from, &piece);
-    else
-        self->mover->move(to, from, &piece);
-}
-
 /* A band is a cache line of each row, and its output is prefetched as it is turned. A turn may take
  * more rows than there are, from the stage. */
 void lf_map_put_turned(const lf_map_task *self, int64_t offset, int64_t rows, int64_t columns,
@@ -64,16 +53,21 @@ void lf_map_put_turned(const lf_map_task *self, int64_t offset, int64_t rows, in
     const lf_map_operand *output = &self->map->operands[LF_MAP_OUTPUT];
     int64_t size = staged_size(output), step = self->map->columns.strides[LF_MAP_OUTPUT];
     int64_t width = LF_CACHE_LINE / size, stride = step * output->bits / 8;
-    bool streams = self->streams && output->bits >= 8;
+    int64_t bytes = rows * output->bits / 8;
+    bool streams =
+        output->bits >= 8 && streams_pieces(self, address(output, offset), bytes, stride);
     lf_turning shape = {width, LF_MAXIMUM(rows, LF_SQUARE_BYTES), size, LF_MAP_BAND_PITCH,
                         self->map->pitch * size};
     for (int64_t column = 0; column < columns; column += width) {
         int64_t count = LF_MINIMUM(columns - column, width);
         char *first = address(output, offset + column * step);
-        shape.ahead = (lf_pieces_ahead){(uintptr_t)first, streams ? 0 : count,
-                                        rows * output->bits / 8, stride};
+        lf_pieces pieces = {count, bytes, stride, LF_MAP_BAND_PITCH};
+        shape.ahead = (lf_pieces_ahead){(uintptr_t)first, streams ? 0 : count, bytes, stride};
         self->kernels->turn(band, stage + column * size, &shape);
-        for (int64_t i = 0; i < count; i++)
-            put_piece(self, first + i * stride, band + i * LF_MAP_BAND_PITCH, rows);
+        if (output->bits >= 8)
+            (streams ? self->mover->stream : self->mover->move)(first, band, &pieces);
+        for (int64_t i = 0; output->bits < 8 && i < count; i++)
+            self->kernels->pack(first + i * stride, (uint8_t *)band + i * LF_MAP_BAND_PITCH,
+                                (int32_t)rows, output->bits);
     }
 }

@@ -47,9 +47,7 @@ static void move_rows(const lf_map_task *self, int which, line down, int32_t col
     const lf_map_operand *operand = &self->map->operands[which];
     int64_t size = staged_size(operand), bytes = columns * size, spaced = down.step * size;
     char *memory = address(operand, down.offset);
-    if (which == LF_MAP_OUTPUT && self->streams &&
-        (((int64_t)(uintptr_t)memory | bytes | spaced) % LF_CACHE_LINE == 0 ||
-         bytes >= LF_LEAST_STREAM_BYTES)) {
+    if (which == LF_MAP_OUTPUT && streams_pieces(self, memory, bytes, spaced)) {
         self->mover->stream(memory, down.staged,
                             &(lf_pieces){down.count, bytes, spaced, down.staged_step * size});
         return;

@@ -48,6 +48,13 @@ LF_INLINE bool has_close_rows(const lf_map *map, int which) {
            spacing <= 2 * map->columns.length;
 }
 
+/* Whether evenly spaced pieces of the output should bypass the cache. */
+LF_INLINE bool streams_pieces(const lf_map_task *self, const char *first, int64_t bytes,
+                              int64_t stride) {
+    return self->streams && (((int64_t)(uintptr_t)first | bytes | stride) % LF_CACHE_LINE == 0 ||
+                             bytes >= LF_LEAST_STREAM_BYTES);
+}
+
 LF_INLINE void prefetch(const char *items, int64_t ahead, int64_t bytes) {
     for (int64_t at = 0; at < bytes; at += LF_CACHE_LINE)
         __builtin_prefetch((const void *)((uintptr_t)items + (uintptr_t)(ahead + at)));
@@ -64,6 +71,6 @@ enum {
     LF_MAP_BAND_PITCH = LF_MAP_PIECE_BYTES + LF_CACHE_LINE,
     LF_MAP_BAND_BYTES = LF_CACHE_LINE * LF_MAP_BAND_PITCH
 };
-bool lf_map_cut_squares(lf_map *map);
+bool lf_map_cut_squares(lf_map *map, int32_t threads);
 void lf_map_put_turned(const lf_map_task *self, int64_t offset, int64_t rows, int64_t columns,
                        const char *stage, char *band);
