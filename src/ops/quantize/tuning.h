@@ -16,7 +16,7 @@ enum {
     LF_TILE_SCALES = 4096,       /* no fewer than a batch has items */
     LF_LONGEST_COLUMN = 256,     /* a longer block across memory is read twice */
     LF_TURNED_SCALES = 16,       /* lines of a tile whose scales run down them */
-    LF_TALL_TILE_LINES = 128,    /* the same, or with long blocks, where blocks run across lines */
+    LF_TALL_TILE_LINES = 64,     /* the same, or with long blocks, where blocks run across lines */
     LF_SMALL_SHEET = 512,        /* items; fewer are worth listing the rows of any operand */
     LF_SHORT_BLOCK = 16,         /* items; the scales of such blocks are a large part of memory */
     LF_LISTED_ROWS = 1024,       /* of a tile */
