@@ -176,7 +176,7 @@ static lf_status dequantize(const test_case *self, lf_context *context, const lf
     .shapes = {{{40, 256}, 1, .neatness = ALIGNED}, {{130, 37}, 1},                                \
                {{70, 64}, 0, .neatness = ALIGNED},  {{9, 1024}, 1, LF_PER_ROW, ALIGNED},           \
                {{20, 256}, 1, 128, ALIGNED},        {{50, 90}, 0, LF_PER_ROW},                     \
-               {{20011}, 0, LF_PER_TENSOR}}
+               {{20011}, 0, LF_PER_TENSOR},         {{35, 251}, 0}}
 
 const family quantize_cases = {"quantize",
                                SCHEMES_AND_SHAPES,

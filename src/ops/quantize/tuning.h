@@ -39,18 +39,23 @@ enum {
     LF_LEAST_BOX_ITEMS = 2048,
     LF_LEAST_BOX_COLUMNS = 32,  /* of a long block, over which a scale is then used */
     LF_BOX_OVERHEAD_PARTS = 6,  /* starting a box costs as much as one such part of its items */
+    LF_CACHED_BOXES = 256,      /* what one touched stays in the cache while these follow */
     LF_SHORTEST_LINE = 8,       /* items */
+    LF_LINE_TEAM = 8,           /* the least threads for a long line */
     LF_SPREAD_BYTES = 32 << 10, /* of output */
+    LF_SPREAD_COLUMNS = 16,     /* the least, of a long block */
     LF_SPREAD_TABLE_BYTES = 24 << 10,
-    LF_TURN_BYTES = 32 << 10,        /* of input */
-    LF_TURN_SHARED_BYTES = 53 << 10, /* four blocks of threads on a multiprocessor */
-    LF_TURN_LINE_BYTES = 256,        /* lines of the wide operand that are as good as those of */
-    LF_TURN_LINE_VALUES = 128,       /* this many values */
-    LF_TURN_TEAM = 8,
-    LF_MOST_MEMBERS = 32,
-    LF_PIECE_OVERHEAD = 8,   /* items that cost as much as starting a piece */
     LF_BLOCKS_FOR_SCALE = 4, /* a line of this many blocks is as good as one more scale in a row */
-    LF_SPREAD_TEAM = 8,      /* the least threads for a long line */
+    LF_LEAST_QUAD_TEAMS = 16,
+    LF_LEAST_QUAD_ROWS = 32,         /* side by side in memory */
+    LF_QUAD_ROUNDS = 2,              /* of a block of threads, if quads are aligned */
+    LF_QUAD_WASTE_PARTS = 6,         /* one such part of the rows may be done twice */
+    LF_TURN_BYTES = 32 << 10,        /* of the wide operand */
+    LF_TURN_SHARED_BYTES = 53 << 10, /* four blocks of threads on a multiprocessor */
+    LF_VALUE_LINE_WEIGHT =
+        4, /* a written line's ragged ends cost most, so it is this much longer */
+    LF_MOST_MEMBERS = 32,
+    LF_PIECE_OVERHEAD = 8, /* items that cost as much as starting a piece */
 
     /* GPU: pieces. */
     LF_PIECE_ITEMS = 32,

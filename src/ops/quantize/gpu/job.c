@@ -1,7 +1,7 @@
 #include "ops/quantize/gpu/job.h"
 
 static const char *const kernel_names[] = {
-    
+
     [LF_QUANTIZE_PIECES] = "quantize_pieces",
     [LF_QUANTIZE_PEAKS] = "quantize_peaks",
     [LF_DEQUANTIZE_PIECES] = "dequantize_pieces",

@@ -47,3 +47,4 @@ lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan);
 /* So do these, or else they return false, if their kernels in box/ do not suit the plan. */
 bool lf_try_spread(lf_context *context, const lf_quantize_plan *plan, lf_status *status);
 bool lf_try_turn(lf_context *context, const lf_quantize_plan *plan, lf_status *status);
+bool lf_try_columns(lf_context *context, const lf_quantize_plan *plan, lf_status *status);

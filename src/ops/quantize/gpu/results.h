@@ -1,6 +1,7 @@
 /* From codes to dequantised items. Device code. */
 #pragma once
 
+#include "ops/cast/gpu/bytes.h"
 #include "ops/map/bits.h"
 #include "ops/quantize/gpu/wide.h"
 
@@ -35,9 +36,52 @@ LF_DEVICE void look_up(uint32_t bits, uint64_t codes, int32_t count, const float
     }
     LF_UNROLL
     for (uint32_t i = 0; i < (uint32_t)count; i++)
-        values[i] = bits == 4
-            ? *(const float *)((const char *)table + (offsets[i % 2] >> i / 2 * 8 & 0xFF))
-            : table[(uint32_t)(codes >> i / 4 * 32) >> i % 4 * bits & ((1U << bits) - 1)];
+        values[i] =
+            bits == 4 ? *(const float *)((const char *)table + (offsets[i % 2] >> i / 2 * 8 & 0xFF))
+                      : table[(uint32_t)(codes >> i / 4 * 32) >> i % 4 * bits & ((1U << bits) - 1)];
+}
+
+/* Two codes of e4m3fn or e5m2, as a pair of f16. */
+LF_DEVICE uint32_t widened_pair(lf_type type, uint32_t word, int which) {
+#if LF_NATIVE_FP8
+    if (type == LF_E4M3FN)
+        return lf_native_widen_e4m3fn((uint16_t)(word >> 16 * which));
+#endif
+    (void)type;
+    return which ? PICK_BYTES(word, 0U, 4, 2, 4, 3) : PICK_BYTES(word, 0U, 4, 0, 4, 1);
+}
+
+/* A float whose last place is 1 takes a biased byte as its low bits. */
+LF_DEVICE float widened_integer(uint32_t word, int which) {
+    uint32_t biased = word ^ 0x80808080U, base = lf_f32_bits(0x1p23F);
+    uint32_t bits[] = {PICK_BYTES(biased, base, 0, 5, 6, 7), PICK_BYTES(biased, base, 1, 5, 6, 7),
+                       PICK_BYTES(biased, base, 2, 5, 6, 7), PICK_BYTES(biased, base, 3, 5, 6, 7)};
+    return lf_f32_from_bits(bits[which]) - (0x1p23F + 128);
+}
+
+LF_DEVICE void widen_bytes(lf_type type, uint64_t codes, int32_t count, float *values) {
+    LF_KEEP_BRANCH(type);
+    LF_UNROLL
+    for (int32_t i = 0; i < count; i++) {
+        uint32_t word = (uint32_t)(codes >> i / 4 * 32);
+        values[i] = type == LF_I8
+                        ? widened_integer(word, i % 4)
+                        : lf_decode(LF_F16, widened_pair(type, word, i / 2 % 2) >> i % 2 * 16);
+    }
+}
+
+/* As look_up. A table of 256 values crowds the banks, so the usual bytes do without it. */
+LF_DEVICE void decode_codes(lf_type type, uint32_t bits, uint64_t codes, int32_t count,
+                            const float *table, float *values) {
+    if (bits == 8 && LF_NATIVE_FP8 && type == LF_E4M3FN)
+        return widen_bytes(LF_E4M3FN, codes, count, values);
+    if (bits == 8 && type == LF_E5M2)
+        return widen_bytes(LF_E5M2, codes, count, values);
+    if (bits == 8 && type == LF_I8)
+        return widen_bytes(LF_I8, codes, count, values);
+    if (bits == 8)
+        LF_KEEP_BRANCH(0);
+    look_up(bits, codes, count, table, values);
 }
 
 LF_DEVICE uint32_t f32_result(float item) { return item != item ? LF_F32_NAN : lf_f32_bits(item); }

@@ -19,6 +19,8 @@ static lf_status queue_pass(lf_context *context, const lf_quantize_plan *plan, b
         return lf_queue_dense(context, plan, backwards);
     } else if (lf_fits_runs(plan)) {
         return lf_queue_runs(context, plan, backwards);
+    } else if (lf_try_columns(context, plan, &status)) {
+        return status;
     }
     return lf_try_turn(context, plan, &status) ? status : lf_queue_pieces(context, plan);
 }

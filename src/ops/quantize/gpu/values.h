@@ -16,8 +16,8 @@ LF_DEVICE uint64_t squeezed(uint32_t bits, codes group) {
 }
 
 LF_DEVICE uint32_t nibbles(codes group) {
-    return PICK_BYTES(group.words[0] + (group.words[0] >> 4), group.words[1] + (group.words[1] >> 4), 0,
-                2, 4, 6);
+    return PICK_BYTES(group.words[0] + (group.words[0] >> 4),
+                      group.words[1] + (group.words[1] >> 4), 0, 2, 4, 6);
 }
 
 /* The next thread's codes. All the warp's threads call this. */

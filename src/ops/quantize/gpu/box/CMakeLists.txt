@@ -1,2 +1,2 @@
-target_sources(lanefold PRIVATE cut.c launch.c spread.c turn.c)
+target_sources(lanefold PRIVATE columns.c cut.c grid.c launch.c spread.c turn.c)
 lanefold_add_kernels(boxes kernels.c scaled_f32)

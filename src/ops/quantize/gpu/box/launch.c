@@ -22,15 +22,24 @@ void lf_nest_add(lf_nest *nest, int64_t extent, lf_spot step) {
     nest->total *= (uint32_t)extent;
 }
 
-void lf_choose_teams(lf_lines *lines, int64_t group, int64_t least) {
+lf_spot lf_span_step(const lf_box_cut *cut, const lf_box_grid *grid, int64_t columns) {
+    lf_spot step = {};
+    lf_take_steps(&step, &cut->axes[LF_ALONG_AXIS].step, (uint32_t)columns);
+    step.stage[LF_SCALES] = grid->unit_blocks > 1;
+    step.memory[LF_SCALES] = (uint32_t)grid->block_stride * step.stage[LF_SCALES];
+    return step;
+}
+
+void lf_choose_teams(lf_lines *lines, int64_t group) {
     int64_t share = LF_BLOCK >> lf_log2_up(LF_MINIMUM(lines->starts.total, LF_BLOCK));
     int64_t groups = lf_divide_up(lines->items, group);
-    lines->team_level = (uint32_t)lf_log2_up(LF_MAXIMUM(share, LF_MINIMUM(least, groups)));
+    lines->team_level = (uint32_t)lf_log2_up(LF_MAXIMUM(share, LF_MINIMUM(groups, LF_LINE_TEAM)));
 }
 
 static const char *const kernel_names[] = {
     [LF_DEQUANTIZE_SPREAD] = "dequantize_spread",
     [LF_DEQUANTIZE_TURN] = "dequantize_turn",
+    [LF_QUANTIZE_COLUMNS] = "quantize_columns",
     [LF_QUANTIZE_TURN] = "quantize_turn",
 };
 

@@ -90,7 +90,7 @@ bool lf_try_spread(lf_context *context, const lf_quantize_plan *plan, lf_status 
     int64_t size = lf_item_size(plan->wide_type), bytes;
     lf_box_wish wish = {
         lf_box_items(context, plan, LF_SPREAD_BYTES / size),
-        LF_MINIMUM(plan->block, LF_LEAST_BOX_COLUMNS),
+        LF_MINIMUM(plan->block, LF_SPREAD_COLUMNS),
         {[LF_WIDE] = LF_MINIMUM(LF_MAXIMUM(plan->block, LF_LEAST_BOX_COLUMNS), LF_SPREAD_BYTES) *
                      LF_BLOCKS_FOR_SCALE,
          [LF_SCALES] = 1}};
@@ -106,7 +106,7 @@ bool lf_try_spread(lf_context *context, const lf_quantize_plan *plan, lf_status 
         return false;
     self.regular = is_regular(&cut, &self);
     number_scales(&cut, &self);
-    lf_choose_teams(&self.lines, LF_WIDEST_ACCESS / size, LF_SPREAD_TEAM);
+    lf_choose_teams(&self.lines, LF_WIDEST_ACCESS / size);
     *status = lf_box_launch(context, LF_DEQUANTIZE_SPREAD, &cut, bytes, &self, sizeof self);
     return true;
 }

@@ -93,7 +93,7 @@ static int64_t lay_out(lf_box_cut *cut, layout self, lf_stages *stages, lf_spot 
     }
     lines->column_items = lines->column_items ?: lines->items;
     stages->steps[operand] = cut->axes[LF_ALONG_AXIS].step.stage[operand];
-    lf_choose_teams(lines, self.group, LF_TURN_TEAM);
+    lf_choose_teams(lines, self.group);
     return lf_round_up(self.items + 2 * self.group, self.group) * self.size;
 }
 
@@ -108,9 +108,7 @@ static bool has_word_pieces(const lf_box_cut *cut, const lf_stages *self) {
 static int64_t plan_stages(lf_box_cut *cut, const lf_box_grid *grid, lf_stages *self) {
     int64_t size = lf_item_size(cut->plan->wide_type);
     cut_spans(cut, grid, self);
-    lf_spot span = {.memory[LF_SCALES] = (uint32_t)grid->block_stride * (grid->unit_blocks > 1),
-                    .stage[LF_SCALES] = grid->unit_blocks > 1,
-                    .column = (uint32_t)self->span_items};
+    lf_spot span = lf_span_step(cut, grid, self->span_items);
     self->codes = (uint32_t)lay_out(cut, (layout){LF_WIDE, size, LF_WIDEST_ACCESS / size, 1, true},
                                     self, &span);
     int64_t bytes = lay_out(cut, (layout){LF_VALUES, 1, LF_CODES_AT_ONCE, 1, true}, self, &span);
@@ -131,10 +129,10 @@ bool lf_try_turn(lf_context *context, const lf_quantize_plan *plan, lf_status *s
         return false;
     lf_turn_arguments self = {};
     lf_stages *stages = &self.stages;
-    lf_box_wish wish = {lf_box_items(context, plan, LF_TURN_BYTES / size),
-                        plan->finds_scales ? plan->block
-                                           : LF_MINIMUM(plan->block, LF_LEAST_BOX_COLUMNS),
-                        {LF_TURN_LINE_BYTES / size, LF_TURN_LINE_VALUES}};
+    lf_box_wish wish = {
+        lf_box_items(context, plan, LF_TURN_BYTES / size),
+        plan->finds_scales ? plan->block : LF_MINIMUM(plan->block, LF_LEAST_BOX_COLUMNS),
+        {[LF_WIDE] = 1, [LF_VALUES] = plan->dequantizes ? 1 : LF_VALUE_LINE_WEIGHT}};
     lf_box_cut cut;
     do {
         if (wish.items < wish.columns || !lf_cut_boxes(plan, wish, &cut, &self.grid))

@@ -10,7 +10,7 @@
  * The threads that hold the pieces of a longer block are a team. Values round to nearest. */
 #pragma once
 
-#include "ops/quantize/gpu/along/piece.h"
+#include "ops/quantize/gpu/box/divide.h"
 #include "ops/quantize/gpu/box/stages.h"
 
 #include <lanefold/kernel/extrema.h>
@@ -66,16 +66,13 @@ LF_DEVICE float staged_item(const lf_turn_arguments *self, const piece *piece, i
 LF_DEVICE lf_scale scale_piece(const lf_turn_arguments *self, const piece *piece, uint32_t member,
                                uint32_t peak, uint32_t *peaks) {
     const lf_quantize_plan *plan = &self->job.plan;
-    float tensor_scale = tensor_scale_of(plan);
-    if (!plan->finds_scales)
-        return scale_for(plan, given_scale(plan, piece), tensor_scale);
     if (peak == LF_INFINITY_BITS) {
         peak = 0;
         LF_ROLLED
         for (int32_t i = 0; i < piece->count; i++)
             peak = lf_greater(peak, lf_peak_of(staged_item(self, piece, i)));
     }
-    if (self->stages.members > 1) {
+    if (self->stages.members > 1 && plan->finds_scales) {
         uint32_t teams = self->stages.teams.value;
         peaks[lf_thread_index()] = peak;
         lf_block_barrier();
@@ -83,10 +80,13 @@ LF_DEVICE lf_scale scale_piece(const lf_turn_arguments *self, const piece *piece
         for (uint32_t i = lf_thread_index() - member * teams; i < LF_BLOCK; i += teams)
             peak = lf_greater(peak, peaks[i]);
     }
-    uint32_t code = lf_scale_code(plan->scaling, peak, tensor_scale);
-    if (piece->count > 0 && member == 0)
-        store_scale_at(plan->scaling.type, plan->scales, piece->scale, code);
-    return scale_for(plan, code, tensor_scale);
+    if (piece->count <= 0)
+        return (lf_scale){};
+    if (plan->scaling.type == LF_E8M0)
+        return settle_scale(LF_E8M0, plan, piece->scale, peak, member == 0);
+    if (plan->scaling.type == LF_F32)
+        return settle_scale(LF_F32, plan, piece->scale, peak, member == 0);
+    return settle_scale(LF_E4M3FN, plan, piece->scale, peak, member == 0);
 }
 
 LF_DEVICE void put_bytes(bool whole, int32_t most, const piece *piece, uint32_t step,
@@ -103,15 +103,7 @@ LF_DEVICE void put_bytes(bool whole, int32_t most, const piece *piece, uint32_t 
 LF_DEVICE void encode_piece(const lf_turn_arguments *self, int32_t most, const piece *piece,
                             lf_scale scale, float *items) {
     codes groups[PIECE_GROUPS];
-    if (self->job.plan.scaling.type == LF_E8M0) {
-        uint32_t reciprocal = lf_f32_bits(scale.reciprocal);
-        LF_KEEP_BRANCH(true);
-        LF_FORGET(reciprocal); /* products made before the branch would double the registers */
-        divide_items(true, most, (lf_scale){scale.value, lf_f32_from_bits(reciprocal)}, items);
-    } else {
-        LF_KEEP_BRANCH(false);
-        divide_items(false, most, scale, items);
-    }
+    divide_held(&self->job.plan, most, 1, &scale, items);
     encode_groups(&self->job, LF_TO_NEAREST, most / LF_GROUP, items, (indices){}, groups);
     if (self->stages.by_words) {
         LF_UNROLL

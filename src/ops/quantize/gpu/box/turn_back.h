@@ -63,16 +63,31 @@ LF_DEVICE void unstage_items(const lf_stages *self, const lf_quantize_plan *plan
 }
 
 /* A short group's last item stands in for those that it lacks. */
-LF_DEVICE void dequantize_staged(lf_type type, const lf_stages *self, const piece *piece,
-                                 int32_t first, int32_t last, const float *table, float scale) {
+LF_DEVICE void dequantize_staged(lf_type type, const lf_turn_arguments *arguments,
+                                 const piece *piece, int32_t first, int32_t last,
+                                 const float *table, float scale) {
+    const lf_stages *self = &arguments->stages;
     float items[LF_GROUP];
-    uint32_t columns[LF_GROUP];
-    LF_KEEP_BRANCH(type);
+    uint32_t columns[LF_GROUP], codes[2] = {};
     LF_UNROLL
-    for (int32_t i = 0; i < LF_GROUP; i++) {
+    for (int32_t i = 0; i < LF_GROUP; i++)
         columns[i] = (uint32_t)(first + LF_MINIMUM(i, last));
-        items[i] = table[piece->codes[columns[i] * self->steps[LF_VALUES]]] * scale;
+    if (self->by_words && last >= LF_GROUP - 1) {
+        LF_UNROLL
+        for (int i = 0; i < 2; i++)
+            codes[i] = ((const uint32_t *)(piece->codes + first))[i];
+    } else {
+        LF_KEEP_BRANCH(type);
+        LF_UNROLL
+        for (int32_t i = 0; i < LF_GROUP; i++)
+            codes[i / 4] |= (uint32_t)piece->codes[columns[i] * self->steps[LF_VALUES]]
+                            << i % 4 * 8;
     }
+    decode_codes(arguments->job.plan.value_type, 8, codes[0] | (uint64_t)codes[1] << 32, LF_GROUP,
+                 table, items);
+    LF_UNROLL
+    for (int32_t i = 0; i < LF_GROUP; i++)
+        items[i] *= scale;
     chunk words[] = {narrowed(type, items), type == LF_F32 ? narrowed(type, items + 4) : (chunk){}};
     LF_UNROLL
     for (int32_t i = 0; i < LF_GROUP; i++)
@@ -81,7 +96,7 @@ LF_DEVICE void dequantize_staged(lf_type type, const lf_stages *self, const piec
                       type == LF_F32 ? words[i / 4][i % 4] : words[0][i / 2] >> i % 2 * 16);
 }
 
-LF_DEVICE void dequantize_piece(lf_type type, const lf_stages *self, const piece *piece,
+LF_DEVICE void dequantize_piece(lf_type type, const lf_turn_arguments *self, const piece *piece,
                                 const float *table, float scale) {
     int32_t first = 0;
     LF_ROLLED
@@ -118,11 +133,11 @@ LF_KERNEL(dequantize_turn, LF_BLOCK, lf_turn_arguments) {
         next = piece_at(stages, plan, &box, span += teams, member);
         code = given_scale(plan, &next);
         if (plan->wide_type == LF_BF16)
-            dequantize_piece(LF_BF16, stages, &piece, *values, scale);
+            dequantize_piece(LF_BF16, &arguments, &piece, *values, scale);
         else if (plan->wide_type == LF_F16)
-            dequantize_piece(LF_F16, stages, &piece, *values, scale);
+            dequantize_piece(LF_F16, &arguments, &piece, *values, scale);
         else
-            dequantize_piece(LF_F32, stages, &piece, *values, scale);
+            dequantize_piece(LF_F32, &arguments, &piece, *values, scale);
     }
     lf_block_barrier();
     unstage_items(stages, plan, &box);
