@@ -12,6 +12,7 @@
 #include "lanefold/quantize.h"
 #include "lanefold/reduce.h"
 #include "lanefold/scan.h"
+#include "lanefold/sort.h"
 #include "lanefold/status.h"
 #include "lanefold/tensor.h"
 

@@ -45,7 +45,7 @@ static lf_status explain(const lf_segments *segments, int64_t index, int64_t beg
         return LF_FAIL(LF_ERROR_ARGUMENT,
                        "count is %" PRId64 ", outside 0 to the input's length %" PRId64, end,
                        segments->items);
-    const char *rule = "a scan's offsets must run from 0 to";
+    const char *rule = "offsets must run from 0 to";
     if (begin < 0 || end > segments->items)
         rule = "offsets must lie between 0 and";
     else if (begin > end)

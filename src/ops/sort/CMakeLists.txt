@@ -1,0 +1,4 @@
+target_sources(lanefold PRIVATE order.c reference.c sort.c)
+
+add_subdirectory(cpu)
+add_subdirectory(gpu)
