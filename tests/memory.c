@@ -4,6 +4,7 @@
 #include "support/fixture.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct ledger {
     bool refuse;
@@ -103,6 +104,25 @@ static size_t scratch_bound(size_t input_bytes, size_t segments) {
     return input_bytes / 50 + 8 * segments + (4U << 20);
 }
 
+/* A sort may have a copy of its keys and values, or two of its keys and one of its indices, and a
+ * tenth more. */
+static size_t bound_of_sort(const test_case *call, size_t segments) {
+    const layout *keys = &call->layouts[INPUT], *payload = &call->layouts[SECOND_OUTPUT];
+    bool indices = strcmp(call->name.family->operations[call->operation], "indices") == 0;
+    size_t copies = (indices ? 2 : 1) * bytes_of(keys->type, (size_t)item_count(keys));
+    if (payload->present)
+        copies += bytes_of(payload->type, (size_t)item_count(payload));
+    return copies + copies / 10 + scratch_bound(0, segments);
+}
+
+static size_t bound_of(const test_case *call) {
+    const layout *input = &call->layouts[INPUT], *offsets = &call->layouts[BOUNDS];
+    size_t segments = is_float(offsets->type) ? 0 : (size_t)offsets->shape[0];
+    if (strcmp(call->name.family->name, "sort") != 0)
+        return scratch_bound(bytes_of(input->type, (size_t)item_count(input)), segments);
+    return tested->options.reference ? SIZE_MAX : bound_of_sort(call, segments);
+}
+
 /* A context is renewed once it holds more than the least bound, which would hide a later excess. */
 static void every_family_keeps_the_bound_on_scratch(void **) {
     if (is_gpu(tested))
@@ -114,10 +134,8 @@ static void every_family_keeps_the_bound_on_scratch(void **) {
             imagine_case(1, *each, number, &call);
             succeed(lf_context_set_dry_run(context, true));
             succeed(call_case(&call, context, &nowhere));
-            const layout *input = &call.layouts[INPUT], *offsets = &call.layouts[BOUNDS];
             size_t used = lf_context_scratch_bytes(context);
-            if (used >= scratch_bound(bytes_of(input->type, (size_t)item_count(input)),
-                                      is_float(offsets->type) ? 0 : (size_t)offsets->shape[0]))
+            if (used >= bound_of(&call))
                 fail_msg("%zu bytes for %s", used, describe_case(&call).text);
             free_case(&call);
             if (used < scratch_bound(0, 0))

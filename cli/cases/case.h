@@ -82,7 +82,8 @@ struct family {
     int type_count;
     int favoured_types; /* if not 0, every other cycle of random cases has only so many of them */
     int share;          /* of the random cases */
-    basic_shape shapes[8]; /* between them, they reach every GPU kernel */
+    int huge_divisor;   /* if not 0, huge cases have so many times fewer items */
+    basic_shape shapes[12]; /* between them, they reach every GPU kernel */
     size_t option_bytes;
     /* Gets a case with its operation and type chosen, and fills in the rest; see draw.h. */
     void (*draw)(generator *random, test_case *self);

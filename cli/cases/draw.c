@@ -11,7 +11,8 @@ static int64_t draw_item_count(generator *random, const test_case *self) {
     if (self->imagined)
         return random_magnitude(random, 1 << 28);
     if (size == HUGE_SIZE)
-        return random_between(random, 100000000, 140000000);
+        return random_between(random, 100000000, 140000000) /
+               MAX(self->name.family->huge_divisor, 1);
     if (size == LARGE)
         return random_between(random, 1 << 16, 1 << 17) << random_between(random, 0, 5);
     if (one_in(random, 3))

@@ -1,4 +1,4 @@
-/* What the cases of reduce and scan share: operators, and the bounds of segments. */
+/* What the cases of reduce, scan and sort share: operators, and the bounds of segments. */
 #pragma once
 
 #include "cases/draw.h"

@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "cases/crash.h"
 #include "cases/place.h"
 
@@ -145,10 +146,23 @@ static int count_workers(const batch *work) {
     return (int)MIN(MIN(count, work->total), MOST_WORKERS);
 }
 
+/* A description starts with its family's name and a space. If the text to match does so too, other
+ * families' cases need not even be drawn. */
+static bool may_match(const char *match, const family *owner) {
+    for (const family *const *each = families; match && *each; each++) {
+        size_t length = strlen((*each)->name);
+        if (strncmp(match, (*each)->name, length) == 0 && match[length] == ' ')
+            return has_suffix(owner->name, (*each)->name);
+    }
+    return true;
+}
+
 void sweep_class(sweep *self, size_class size) {
     batch work = {self, size, .backends = {&reference_backend}};
     memcpy(work.backends + 1, self->backends, sizeof self->backends);
     for (int i = 0; families[i] && !self->stopped; i++) {
+        if (!may_match(self->match, families[i]))
+            continue;
         work.counts[i] = self->only.family
                              ? self->only.family == families[i] && self->only.size == size
                              : case_count(families[i], size, self->small_cases);

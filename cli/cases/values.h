@@ -6,9 +6,16 @@
 
 #include <lanefold.h>
 
-/* First come the floats, then the other types that are computed in, then fp8, and then the rest.
- * These say where each group ends. */
-enum { FLOAT_TYPE_COUNT = 4, ORDINARY_TYPE_COUNT = 13, REDUCED_TYPE_COUNT = 17, TYPE_COUNT = 28 };
+/* First come the floats, then the other types that are computed in, then fp8, e8m0, the packed
+ * types and the padded ones. These say where the groups end. */
+enum {
+    FLOAT_TYPE_COUNT = 4,
+    ORDINARY_TYPE_COUNT = 13,
+    REDUCED_TYPE_COUNT = 17,
+    WHOLE_BYTE_TYPE_COUNT = 18,
+    PADDED_TYPES_START = 23,
+    TYPE_COUNT = 28
+};
 extern const lf_type all_types[TYPE_COUNT];
 
 /* An item's bits. For an integer type `value` must be whole. */

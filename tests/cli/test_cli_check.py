@@ -96,7 +96,7 @@ def test_basic_cases_launch_every_kernel(device: str) -> None:
 
 @on_host_devices
 def test_the_table(device: str) -> None:
-    lines = run("check", "--device", device, "--count", 53, "--match", "scan xor").splitlines()
+    lines = run("check", "--device", device, "--count", 59, "--match", "scan xor").splitlines()
     assert lines[0].startswith(f"{device}, ") and lines[0].endswith("seed 1")
     assert [line.split() for line in lines[2:4]] == [
         ["family", "operation", "types", "cases", "failed"],
@@ -177,7 +177,7 @@ def test_a_crash_names_the_case() -> None:
         (2, "--seed x", "--seed"),
         (2, "--device tpu", "is not a device"),
         (2, "--case reduce:small", "is not a case"),
-        (2, "--case sort:small:1", "is not a case"),
+        (2, "--case fold:small:1", "is not a case"),
         (2, "--case scan:basic:100000", "is not a case"),
         (2, "--case scan:small:99999999999999999999", "is not a case"),
         (1, "--device cuda:99", ""),
