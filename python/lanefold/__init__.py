@@ -1,15 +1,18 @@
-"""Reductions, scans, casts and quantisation for NumPy, PyTorch, CuPy and JAX arrays, with the same
-bits everywhere."""
+"""Reductions, scans, sorts, casts and quantisation for NumPy, PyTorch, CuPy and JAX arrays, with
+the same bits everywhere."""
 
 from lanefold._core import (
     Error,
     __version__,
+    argsort,
     cast,
     dequantize,
     math,
     quantize,
     reduce,
     scan,
+    sort,
+    sort_pairs,
     synchronize,
 )
 from lanefold._quantized import Quantized
@@ -18,11 +21,14 @@ __all__ = [
     "Error",
     "Quantized",
     "__version__",
+    "argsort",
     "cast",
     "dequantize",
     "math",
     "quantize",
     "reduce",
     "scan",
+    "sort",
+    "sort_pairs",
     "synchronize",
 ]

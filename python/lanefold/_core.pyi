@@ -62,6 +62,57 @@ def scan(
     initial: SupportsFloat | None = None,
     count: _Array | None = None,
 ) -> _Array: ...
+def sort(
+    x: _Array,
+    axis: SupportsIndex = -1,
+    descending: bool = False,
+    offsets: _Array | None = None,
+    *,
+    out: _Array | None = None,
+    count: _Array | None = None,
+    bits: tuple[SupportsIndex, SupportsIndex] | None = None,
+    source: _Type = None,
+) -> _Array: ...
+@overload
+def argsort(
+    x: _Array,
+    axis: SupportsIndex = -1,
+    descending: bool = False,
+    offsets: _Array | None = None,
+    *,
+    out: _Array | None = None,
+    count: _Array | None = None,
+    bits: tuple[SupportsIndex, SupportsIndex] | None = None,
+    source: _Type = None,
+    dtype: _Type = None,
+    return_keys: Literal[False] = False,
+) -> _Array: ...
+@overload
+def argsort(
+    x: _Array,
+    axis: SupportsIndex = -1,
+    descending: bool = False,
+    offsets: _Array | None = None,
+    *,
+    out: tuple[_Array | None, _Array | None] | None = None,
+    count: _Array | None = None,
+    bits: tuple[SupportsIndex, SupportsIndex] | None = None,
+    source: _Type = None,
+    dtype: _Type = None,
+    return_keys: Literal[True],
+) -> tuple[_Array, _Array]: ...
+def sort_pairs(
+    keys: _Array,
+    values: _Array,
+    axis: SupportsIndex = -1,
+    descending: bool = False,
+    offsets: _Array | None = None,
+    *,
+    out: tuple[_Array | None, _Array | None] | None = None,
+    count: _Array | None = None,
+    bits: tuple[SupportsIndex, SupportsIndex] | None = None,
+    source: _Type = None,
+) -> tuple[_Array, _Array]: ...
 def cast(
     x: _Array,
     dtype: _Type = None,

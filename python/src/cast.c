@@ -50,7 +50,8 @@ PyObject *module_cast(PyObject *, PyObject *const *given, Py_ssize_t count, PyOb
     ARRAY(output);
     call running;
     if (!bind_arguments(&parameters, given, count, keywords, values) ||
-        !read_options(values, &options) || !array_from_codes(values[X], values[SOURCE], &input) ||
+        !read_options(values, &options) ||
+        !array_from_codes(values[X], "x", values[SOURCE], &input) ||
         !make_output(values, &input, &output) || !call_begin(&input, &output, &running) ||
         !call_end(&running, lf_cast(running.context, &input.tensor, &output.tensor, &options)))
         return nullptr;

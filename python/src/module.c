@@ -24,6 +24,9 @@ PyObject *glue_module(void) {
 static PyMethodDef functions[] = {
     {"reduce", (void *)module_reduce, METH_FASTCALL | METH_KEYWORDS, reduce_doc},
     {"scan", (void *)module_scan, METH_FASTCALL | METH_KEYWORDS, scan_doc},
+    {"sort", (void *)module_sort, METH_FASTCALL | METH_KEYWORDS, sort_doc},
+    {"argsort", (void *)module_argsort, METH_FASTCALL | METH_KEYWORDS, argsort_doc},
+    {"sort_pairs", (void *)module_sort_pairs, METH_FASTCALL | METH_KEYWORDS, sort_pairs_doc},
     {"cast", (void *)module_cast, METH_FASTCALL | METH_KEYWORDS, cast_doc},
     {"math", (void *)module_math, METH_FASTCALL | METH_KEYWORDS, math_doc},
     {"quantize", (void *)module_quantize, METH_FASTCALL | METH_KEYWORDS, quantize_doc},

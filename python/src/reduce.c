@@ -181,7 +181,7 @@ PyObject *module_reduce(PyObject *, PyObject *const *given, Py_ssize_t count, Py
     if (!bind_arguments(&parameters, given, count, keywords, values) ||
         !read_results(values[OP], values[OUT], &self) ||
         (has_options && !read_options(values, axes, &self)) ||
-        !array_from_codes(values[X], values[SOURCE], &input) ||
+        !array_from_codes(values[X], "x", values[SOURCE], &input) ||
         !array_beside(&input, values[OFFSETS], "offsets", &offsets, &self.options.offsets) ||
         !array_beside(&input, values[COUNT], "count", &item_count, &self.options.count) ||
         !plan_shape(&self, &input, &wanted))

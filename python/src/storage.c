@@ -140,10 +140,11 @@ bool array_as(array *self, lf_type type, const char *name) {
                  is_storage_format(type) ? " or hold its codes as u8" : "");
 }
 
-bool array_from_codes(PyObject *x, PyObject *source, array *self) {
+bool array_from_codes(PyObject *x, const char *name, PyObject *source, array *self) {
     lf_type type = LF_TYPE_DEFAULT;
-    return array_from(x, "x", READ, self) &&
-           (!is_given(source) || (read_type(source, "source", &type) && array_as(self, type, "x")));
+    return array_from(x, name, READ, self) &&
+           (!is_given(source) ||
+            (read_type(source, "source", &type) && array_as(self, type, name)));
 }
 
 void array_trim(array *self, int32_t rank, const int64_t *shape) {

@@ -31,8 +31,8 @@ bool unpack_stream(array *self, layout *items);
 /* Checks that an array has `type`, packed or not, or else sees its uint8 as that storage format. */
 bool array_as(array *self, lf_type type, const char *name);
 
-/* Reads the argument x, as the type that `source` names if that is given. */
-bool array_from_codes(PyObject *x, PyObject *source, array *self);
+/* Reads an argument, as the type that `source` names if that is given. */
+bool array_from_codes(PyObject *x, const char *name, PyObject *source, array *self);
 
 /* Drops the items that only fill the last group of each packed row, if `shape` is without them. */
 void array_trim(array *self, int32_t rank, const int64_t *shape);
