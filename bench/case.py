@@ -110,6 +110,14 @@ class Case:
     def torch_peer(self, offsets: Tensor | None) -> Function | None:
         raise NotImplementedError
 
+    def more_peers(self, x: Tensor, offsets: Tensor | None, stream: int) -> dict[str, Any]:
+        """Contenders that the family makes itself."""
+        return {}
+
+    def scratch_bound(self, x: Tensor, outputs: Sequence[Tensor]) -> int:
+        """The bytes that a call may use, beside 4 MiB and 8 for each segment."""
+        return x.nbytes // 50
+
     def checker(self, x: Tensor, offsets: Tensor | None) -> Checker:
         """Uses nothing of Lanefold's."""
         raise NotImplementedError
@@ -170,10 +178,13 @@ def contiguous_sizes(gpu: bool) -> list[int]:
     return [1 << power for power in (10, 14, 17, 20, 24, 28 if gpu else 26)]
 
 
+def segment_lengths(items: int) -> list[str]:
+    return [*map(str, (4, 16, 64, 1024, 65536, items // 4)), "power"]
+
+
 def segment_distributions(gpu: bool) -> list[tuple[Shape, str]]:
     items = 1 << (26 if gpu else 24)
-    means = (4, 16, 64, 1024, 65536, items // 4)
-    return [((items,), str(lengths)) for lengths in (*means, "power")]
+    return [((items,), lengths) for lengths in segment_lengths(items)]
 
 
 def odd_or_prime(random: Random, length: int) -> int:

@@ -5,15 +5,15 @@ import functools
 import itertools
 from collections.abc import Sequence
 from ctypes import c_int64, c_size_t, c_uint64, c_void_p
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from bench import clib, data
-from bench.case import Case, Function
+from bench.case import Function
 
-CUB_PATH = clib.BUILD / "bench" / "libbench_cub.so"
 EMPTY_KERNEL = b".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry empty() { ret; }\n"
 
 
@@ -42,9 +42,13 @@ class PythonCall(Contender):
         return [data.to_torch(result) for result in several]
 
 
+def helper_path(name: str) -> Path:
+    return clib.BUILD / "bench" / f"libbench_{name}.so"
+
+
 @functools.cache
 def helper(name: str) -> ctypes.CDLL:
-    return ctypes.CDLL(str(clib.BUILD / "bench" / f"libbench_{name}.so"))
+    return ctypes.CDLL(str(helper_path(name)))
 
 
 class NativeCall(Contender):
@@ -93,22 +97,39 @@ class LanefoldCall(NativeCall):
 
 class CubCall(NativeCall):
     def __init__(
-        self, function: int, x: Tensor, offsets: Tensor | None, outputs: list[Tensor], stream: int
+        self,
+        function: int,
+        x: Tensor,
+        offsets: Tensor | None,
+        outputs: list[Tensor],
+        stream: int,
+        values: Tensor | None = None,
     ) -> None:
+        self.offsets = offsets  # keeps them alive
         segments = outputs[0].numel() if offsets is None else offsets.numel() - 1
         pointers = [0 if t is None else t.data_ptr() for t in (x, outputs[0], outputs[-1], offsets)]
-        problem = (c_uint64 * 7)(*pointers, x.numel(), segments, stream)
+        rest = x.numel(), segments, stream, 0 if values is None else values.data_ptr()
+        problem = (c_uint64 * 8)(*pointers, *rest)
         size = ctypes.pointer(c_size_t())
         NativeCall(c_void_p(function), [0, size, problem]).run(1)
         self.scratch = x.new_empty(size[0] + 256, dtype=torch.uint8)
         super().__init__(c_void_p(function), [self.scratch.data_ptr(), size, problem], outputs)
 
 
-def find_cub(case: Case, output: Tensor) -> int | None:
-    """The address of CUB's function for a case, if it has one."""
-    find = helper("cub").bench_cub_find
+def cub_version() -> str:
+    for library in "cub", "cub_sort":
+        if helper_path(library).exists():
+            cub = helper(library).bench_cub_version()
+            return f"CUB {cub // 100000}.{cub // 100 % 1000}.{cub % 100}"
+    return "no CUB (build the target bench_cub)"
+
+
+def find_cub(library: str, name: str) -> int | None:
+    """The address of CUB's function of that name, if it has one and is built."""
+    if not helper_path(library).exists():
+        return None
+    find = helper(library).bench_cub_find
     find.restype = c_void_p
-    name = f"{case.family} {case.op} {case.type} {data.NAMES[output.dtype]} {case.arrangement}"
     address: int | None = find(name.encode())
     return address
 

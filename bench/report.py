@@ -37,7 +37,7 @@ TARGETS = {
         share_target("reduce and scan of 256 MiB and more", combines, 0.8),
         Target(
             "1,000 items, speed over NumPy's",
-            lambda c: c.shape == (1000,),
+            lambda c: c.shape == (1000,) and c.family != "sort",
             lambda r: r.ratio("numpy"),
             1,
         ),

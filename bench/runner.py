@@ -80,9 +80,7 @@ class Runner:
         machine = Machine(text, 2 * size / min(timing.measure(self.clock, copies).values()))
         if self.cuda:
             machine.empty_launch = timing.measure(self.clock, {"": self.empty_launch})[""]
-            cub = contenders.CUB_PATH.exists() and contenders.helper("cub").bench_cub_version()
-            version = f"CUB {cub // 100000}.{cub // 100 % 1000}.{cub % 100}"
-            machine.description += f", {version if cub else 'no CUB (build the target bench_cub)'}"
+            machine.description += f", {contenders.cub_version()}"
         return machine
 
     @functools.cached_property
@@ -90,16 +88,18 @@ class Runner:
         return contenders.empty_launch(self.clock.stream)
 
     def peers(self, case: Case, x: Tensor, offsets: Tensor | None) -> dict[str, Contender]:
-        found: dict[str, Contender] = {}
+        found: dict[str, Contender] = case.more_peers(x, offsets, self.clock.stream)
         if function := case.torch_peer(offsets):
             found["torch"] = PythonCall(function, case.torch_input(x))
         if not self.cuda:
             second = offsets.long() if case.segments else offsets
             if function := case.numpy_peer(None if second is None else data.to_numpy(second)):
                 found["numpy"] = PythonCall(function, case.numpy_input(x))
-        elif contenders.CUB_PATH.exists():
+        elif "cub" not in found:
             outputs = case.outputs(x, offsets)
-            if address := contenders.find_cub(case, outputs[0]):
+            types = f"{case.type} {data.NAMES[outputs[0].dtype]}"
+            name = f"{case.family} {case.op} {types} {case.arrangement}"
+            if address := contenders.find_cub("cub", name):
                 found["cub"] = contenders.CubCall(address, x, offsets, outputs, self.clock.stream)
         return found
 
@@ -152,5 +152,5 @@ class Runner:
         moved = sum(t.nbytes for t in (*[x] * case.reads, offsets, *outputs) if t is not None)
         result.share = moved / result.seconds / machine.copy_rate
         segments = offsets.numel() - 1 if case.segments else 0
-        result.scratch_bound = x.nbytes // 50 + 8 * segments + (4 << 20)
+        result.scratch_bound = case.scratch_bound(x, outputs) + 8 * segments + (4 << 20)
         return result

@@ -1,4 +1,6 @@
-// CUB as a peer, behind one C signature. As in CUB, a null `scratch` asks for its size.
+// CUB's reductions and scans as peers.
+#include "problem.h"
+
 #include <cub/cub.cuh>
 #include <cuda_bf16.h>
 
@@ -7,20 +9,8 @@
 #define HAS_SEGMENTED_SCAN
 #endif
 
-#include <cstdint>
-#include <cstring>
-
 namespace {
 
-struct problem {
-    const void *input;
-    void *outputs[2];
-    const int *offsets;
-    int64_t items, segments; // with no offsets, the segments are rows of equal length
-    cudaStream_t stream;
-};
-
-using peer = cudaError_t(void *scratch, size_t *bytes, const problem *);
 using bf16 = __nv_bfloat16;
 
 template <class In, class Out> cudaError_t sum(void *scratch, size_t *bytes, const problem *p) {
@@ -75,10 +65,7 @@ template <class T> cudaError_t scan_segments(void *scratch, size_t *bytes, const
 #endif
 
 // Family, operator, input type, first output type, and arrangement.
-const struct {
-    const char *name;
-    peer *function;
-} peers[] = {
+const named_peer peers[] = {
     {"reduce sum u32 u32 whole", sum<uint32_t, uint32_t>},
     {"reduce sum u8 u64 whole", sum<uint8_t, uint64_t>},
     {"reduce sum f32 f32 whole", sum<float, float>},
@@ -104,10 +91,7 @@ const struct {
 } // namespace
 
 extern "C" [[gnu::visibility("default")]] peer *bench_cub_find(const char *name) {
-    for (const auto &entry : peers)
-        if (std::strcmp(entry.name, name) == 0)
-            return entry.function;
-    return nullptr;
+    return find_peer(peers, name);
 }
 
 extern "C" [[gnu::visibility("default")]] int bench_cub_version() { return CUB_VERSION; }
