@@ -82,7 +82,7 @@ static void *end_capture(size_t *nodes) {
 }
 
 /* Calls that need scratch, counters and the fault word, each with an output of its own. */
-enum { CALLS = 11 };
+enum { CALLS = 15 };
 
 extern lf_module fingerprint, probes;
 
@@ -97,7 +97,8 @@ static workload make_workload(int64_t items, uint64_t seed) {
     self.offsets = tensor_of(LF_I64, SHAPE(SEGMENTS + 1), (int64_t[]){0, 5, items / 3, items});
     const dimensions shapes[CALLS] = {SCALAR,       SHAPE(items), SHAPE(8),     SHAPE(SEGMENTS),
                                       SHAPE(items), SCALAR,       SHAPE(items), SHAPE(items),
-                                      SHAPE(items), SHAPE(items), SHAPE(8)};
+                                      SHAPE(items), SHAPE(items), SHAPE(8),     SHAPE(items),
+                                      SHAPE(items), SHAPE(items), SHAPE(items)};
     for (int i = 0; i < CALLS; i++)
         self.outputs[i] = blank(LF_F32, shapes[i]);
     self.halves = blank(LF_BF16, SHAPE(items));
@@ -125,6 +126,18 @@ static void enqueue_formats(const workload *self, lf_tensor *const *outputs) {
     succeed(lf_reduce(context, LF_SUM, table, outputs[3], REDUCE_OPTIONS(AXES(0))));
 }
 
+/* The passes that a sort takes may depend on its keys, and its count on the device. */
+static void enqueue_sorts(const workload *self, lf_tensor *const *outputs) {
+    lf_tensor *count = view_of(self->offsets, SEGMENTS - 1, SCALAR, nullptr);
+    lf_tensor *rows = view_of(outputs[3], 0, SHAPE(self->table->shape[0], 8), nullptr);
+    succeed(lf_sort(context, self->input, outputs[0], nullptr));
+    succeed(lf_argsort(context, self->input, nullptr, retyped(outputs[1], LF_I32),
+                       SORT_OPTIONS(.offsets = self->offsets)));
+    succeed(lf_sort_pairs(context, self->halves, self->input, nullptr, outputs[2],
+                          SORT_OPTIONS(.count = count)));
+    succeed(lf_sort(context, self->table, rows, SORT_OPTIONS(.axis = 1)));
+}
+
 static void enqueue(const workload *self) {
     lf_tensor *const *outputs = self->outputs;
     succeed(lf_reduce(context, LF_SUM, self->input, outputs[0], nullptr));
@@ -143,6 +156,7 @@ static void enqueue(const workload *self) {
     succeed(lf_module_launch(context, &probes, "add_one", (lf_blocks){count / 256, 1, 1}, 0,
                              &(probe){outputs[6]->data, (uint32_t)count}, sizeof(probe)));
     enqueue_formats(self, outputs + 7);
+    enqueue_sorts(self, outputs + 11);
 }
 
 /* Each replay has new data, and follows eager calls that are larger than any before. */

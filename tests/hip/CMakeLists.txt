@@ -54,7 +54,7 @@ endfunction()
 
 # Threads start on the second device, so every call has to switch.
 foreach(program cast checker errors gpu memory modules operators quantize reduce scan self_test
-    threads)
+    sort threads)
   lanefold_test_on_double(${program} gfx942 gfx942:sramecc+:xnack-,gfx942)
 endforeach()
 lanefold_test_on_double(gpu gfx90a gfx90a:sramecc+:xnack+ HIP_DOUBLE_VERSION=60342134)

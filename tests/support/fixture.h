@@ -35,6 +35,7 @@ typedef struct number_list {
     .axes = (int32_t[]){__VA_ARGS__}, .axis_count = LF_LENGTH(((int32_t[]){__VA_ARGS__}))
 #define REDUCE_OPTIONS(...) (&(lf_reduce_options){sizeof(lf_reduce_options), __VA_ARGS__})
 #define SCAN_OPTIONS(...) (&(lf_scan_options){sizeof(lf_scan_options), __VA_ARGS__})
+#define SORT_OPTIONS(...) (&(lf_sort_options){sizeof(lf_sort_options), __VA_ARGS__})
 #define CAST_OPTIONS(...) (&(lf_cast_options){sizeof(lf_cast_options), __VA_ARGS__})
 #define QUANTIZE_OPTIONS(...) (&(lf_quantize_options){sizeof(lf_quantize_options), __VA_ARGS__})
 
