@@ -18,6 +18,7 @@ static const struct {
      "sum, max, mean, argmax and more, over axes or segments"},
     {"scan", scan_command, profile_scan_command,
      "running sum, max and more, along an axis or by segments"},
+    {"sort", sort_command, profile_sort_command, "sort or argsort, along an axis or by segments"},
     {"cast", cast_command, profile_cast_command, "convert to another type, from f64 down to fp4"},
     {"math", math_command, profile_math_command, "correctly rounded functions of f16 and bf16"},
     {"quantize", quantize_command, profile_quantize_command,
@@ -31,11 +32,12 @@ static bool is_either(const char *text, const char *first, const char *second) {
 }
 
 static void print_help(FILE *stream, bool profile) {
-    fputs(profile ? "Usage: lanefold profile COMMAND -D LENGTHS [OPTION]...\n\n"
-                    "Verifies and times one operation on generated data.\n"
-                  : "Usage: lanefold COMMAND [ARGUMENT]...\n\n"
-                    "Reduces, scans, converts and quantises .npy, safetensors and raw files, on a "
-                    "CPU or GPU.\n",
+    fputs(profile
+              ? "Usage: lanefold profile COMMAND -D LENGTHS [OPTION]...\n\n"
+                "Verifies and times one operation on generated data.\n"
+              : "Usage: lanefold COMMAND [ARGUMENT]...\n\n"
+                "Reduces, scans, sorts, converts and quantises .npy, safetensors and raw files,\n"
+                "on a CPU or GPU.\n",
           stream);
     fputs("\nCommands:\n", stream);
     for (size_t i = 0; i < LENGTH(commands); i++)

@@ -6,6 +6,7 @@ typedef int command_function(int argc, char **argv);
 command_function check_command, info_command;
 command_function reduce_command, profile_reduce_command;
 command_function scan_command, profile_scan_command;
+command_function sort_command, profile_sort_command;
 command_function cast_command, profile_cast_command;
 command_function math_command, profile_math_command;
 command_function quantize_command, profile_quantize_command;
