@@ -1,4 +1,6 @@
-/* Results that go wrong only on large inputs. Needs about 5 GiB on each device. */
+/* Results that go wrong only on large inputs. Needs about 5 GiB on each device; the sorts need
+ * more, and are skipped without it. */
+#include "base/memory.h"
 #include "support/fixture.h"
 
 #include <string.h>
@@ -151,6 +153,65 @@ static void more_than_2_to_the_24_segments(void **) {
     expect_items(sums, lengths);
     succeed(lf_scan(context, LF_SUM, ones, ones, SCAN_OPTIONS(.offsets = bounds)));
     expect_items(ones, places);
+    succeed(lf_sort(context, ones, ones, SORT_OPTIONS(.descending = true, .offsets = bounds)));
+    for (int i = 0; i < offsets[SEGMENTS]; i += 3) /* each 1 2 1 was two segments */
+        memcpy(&places[i], (uint8_t[]){2, 1, 1}, 3);
+    expect_items(ones, places);
+}
+
+static bool has_gibibytes(size_t wanted) {
+    lf_device_info info = {sizeof info};
+    succeed(lf_device_describe(tested->device, &info));
+    return (on_cpu() ? memory_limit() : info.memory_bytes) >= wanted << 30;
+}
+
+/* Item i is i + 1, wrapped: each byte comes 2^24 times, and a last 1 follows. */
+static void count_up(const lf_tensor *ones) {
+    succeed(lf_scan(context, LF_SUM, ones, ones, nullptr));
+}
+
+static void sort_past_32_bits(void **) {
+    if (!is_fastest() || !has_gibibytes(16))
+        skip();
+    lf_tensor *keys = filled(LF_U8, SHAPE(PAST_32_BITS), 1);
+    count_up(keys);
+    succeed(lf_sort(context, keys, keys, nullptr));
+    int64_t starts[257];
+    uint8_t bytes[256];
+    for (int64_t i = 0; i <= 256; i++) {
+        starts[i] = (i << 24) + (i > 1);
+        bytes[i % 256] = (uint8_t)i;
+    }
+    lf_tensor *least = blank(LF_U8, SHAPE(256)), *most = blank(LF_U8, SHAPE(256));
+    succeed(lf_reduce_pair(context, LF_MIN, LF_MAX, keys, least, most,
+                           REDUCE_OPTIONS(.offsets = tensor_of(LF_I64, SHAPE(257), starts))));
+    expect_items(least, bytes);
+    expect_items(most, bytes);
+}
+
+static void argsort_past_32_bits(void **) {
+    if (!is_fastest() || !has_gibibytes(120))
+        skip();
+    lf_tensor *keys = filled(LF_U8, SHAPE(PAST_32_BITS), 1);
+    lf_tensor *indices = blank(LF_I64, SHAPE(PAST_32_BITS));
+    count_up(keys);
+    succeed(lf_argsort(context, keys, nullptr, indices, nullptr));
+    expect(view_of(indices, 0, SHAPE(2), nullptr), 255, 511);
+    expect(view_of(indices, (2 << 24) - 1, SHAPE(3), nullptr), 0x1p32 - 256, 0x1p32, 1);
+    expect(view_of(indices, PAST_32_BITS - 2, SHAPE(2), nullptr), 0x1p32 - 258, 0x1p32 - 2);
+    expect(reduced(LF_XOR, indices, nullptr), 0x1p32);
+}
+
+static void sort_rows_past_32_bits(void **) {
+    if (!is_fastest() || !has_gibibytes(16))
+        skip();
+    lf_tensor *keys = overlapping_rows(LF_I8), *alone = blank(LF_I8, SHAPE(WIDE));
+    lf_tensor *sorted = blank(LF_I8, SHAPE(TALL, WIDE));
+    succeed(lf_sort(context, keys, sorted, SORT_OPTIONS(.axis = 1)));
+    for (size_t i = 0; i < LF_LENGTH(TELLING_ROWS); i++) {
+        succeed(lf_sort(context, row_of(keys, TELLING_ROWS[i]), alone, nullptr));
+        expect_items(row_of(sorted, TELLING_ROWS[i]), fetch(alone));
+    }
 }
 
 static void expect_as_on_cpu(lf_operator op, lf_tensor *input, lf_tensor on_host,
@@ -210,6 +271,9 @@ int main(void) {
         cmocka_unit_test(math_past_32_bits),
         cmocka_unit_test(packed_items_and_random_words_past_32_bits),
         cmocka_unit_test(quantize_and_dequantize_past_32_bits),
+        cmocka_unit_test(sort_past_32_bits),
+        cmocka_unit_test(argsort_past_32_bits),
+        cmocka_unit_test(sort_rows_past_32_bits),
         cmocka_unit_test(more_than_2_to_the_24_segments),
     };
     return run_on_backends(tests, LF_LENGTH(tests), wanted);
