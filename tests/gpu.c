@@ -82,7 +82,7 @@ static void *end_capture(size_t *nodes) {
 }
 
 /* Calls that need scratch, counters and the fault word, each with an output of its own. */
-enum { CALLS = 15 };
+enum { CALLS = 16 };
 
 extern lf_module fingerprint, probes;
 
@@ -98,7 +98,7 @@ static workload make_workload(int64_t items, uint64_t seed) {
     const dimensions shapes[CALLS] = {SCALAR,       SHAPE(items), SHAPE(8),     SHAPE(SEGMENTS),
                                       SHAPE(items), SCALAR,       SHAPE(items), SHAPE(items),
                                       SHAPE(items), SHAPE(items), SHAPE(8),     SHAPE(items),
-                                      SHAPE(items), SHAPE(items), SHAPE(items)};
+                                      SHAPE(items), SHAPE(items), SHAPE(items), SHAPE(items)};
     for (int i = 0; i < CALLS; i++)
         self.outputs[i] = blank(LF_F32, shapes[i]);
     self.halves = blank(LF_BF16, SHAPE(items));
@@ -136,6 +136,8 @@ static void enqueue_sorts(const workload *self, lf_tensor *const *outputs) {
     succeed(lf_sort_pairs(context, self->halves, self->input, nullptr, outputs[2],
                           SORT_OPTIONS(.count = count)));
     succeed(lf_sort(context, self->table, rows, SORT_OPTIONS(.axis = 1)));
+    const lf_tensor columns[] = {*self->halves, *self->input, *outputs[0]};
+    succeed(lf_argsort_columns(context, columns, 3, nullptr, retyped(outputs[4], LF_I32), nullptr));
 }
 
 static void enqueue(const workload *self) {

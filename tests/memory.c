@@ -115,12 +115,23 @@ static size_t bound_of_sort(const test_case *call, size_t segments) {
     return copies + copies / 10 + scratch_bound(0, segments);
 }
 
+/* That of an argsort of 64-bit keys, and those keys in a block of their own. */
+static size_t bound_of_columns(const test_case *call, size_t segments) {
+    const layout *indices = &call->layouts[OUTPUT];
+    size_t items = (size_t)item_count(indices),
+           copies = 16 * items + bytes_of(indices->type, items);
+    return copies + copies / 10 + scratch_bound(0, segments) + 8 * items + (2 << 20);
+}
+
 static size_t bound_of(const test_case *call) {
     const layout *input = &call->layouts[INPUT], *offsets = &call->layouts[BOUNDS];
     size_t segments = is_float(offsets->type) ? 0 : (size_t)offsets->shape[0];
-    if (strcmp(call->name.family->name, "sort") != 0)
+    bool sorts = strcmp(call->name.family->name, "sort") == 0;
+    if (!sorts && strcmp(call->name.family->name, "columns") != 0)
         return scratch_bound(bytes_of(input->type, (size_t)item_count(input)), segments);
-    return tested->options.reference ? SIZE_MAX : bound_of_sort(call, segments);
+    if (tested->options.reference)
+        return SIZE_MAX;
+    return sorts ? bound_of_sort(call, segments) : bound_of_columns(call, segments);
 }
 
 /* A context is renewed once it holds more than the least bound, which would hide a later excess. */

@@ -145,6 +145,25 @@ static void segments_and_a_count(void **) {
     expect(indices, 2, 1, 0, -1, -1);
 }
 
+static void later_columns_part_ties(void **) {
+    const lf_tensor columns[] = {*vector_of(LF_I8, NUMBERS(1, -1, 1, 1, -1, 1)),
+                                 *vector_of(LF_F64, NUMBERS(0, NAN, -0.0, -2, 5, 0)),
+                                 *vector_of(LF_BOOL, NUMBERS(1, 0, 1, 1, 0, 0)),
+                                 *vector_of(LF_U16, NUMBERS(9, 0, 8, 0, 0, 10))};
+    lf_tensor *indices = blank(LF_I32, SHAPE(6));
+    succeed(lf_argsort_columns(context, columns, 4, nullptr, indices, nullptr));
+    expect(indices, 4, 1, 3, 5, 2, 0);
+    succeed(lf_argsort_columns(context, columns, 2, nullptr, indices, DOWN));
+    expect(indices, 0, 2, 5, 3, 1, 4);
+    succeed(
+        lf_argsort_columns(context, columns, 3, (bool[]){false, true, false}, indices, nullptr));
+    expect(indices, 1, 4, 5, 0, 2, 3);
+    indices = filled(LF_I64, SHAPE(6), -0x1p40);
+    succeed(lf_argsort_columns(context, columns, 4, nullptr, indices,
+                               SORT_OPTIONS(.count = filled(LF_I32, SCALAR, 4))));
+    expect(indices, 1, 3, 2, 0, -0x1p40, -0x1p40);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_is_stable_in_both_directions),
@@ -155,6 +174,7 @@ int main(void) {
         cmocka_unit_test(along_either_axis_and_in_place),
         cmocka_unit_test(values_of_any_width_follow_their_keys),
         cmocka_unit_test(segments_and_a_count),
+        cmocka_unit_test(later_columns_part_ties),
     };
     return run_on_backends(tests, LF_LENGTH(tests), nullptr);
 }

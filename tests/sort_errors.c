@@ -85,13 +85,38 @@ static void overlapping_outputs(void **) {
     expect_no_harm();
 }
 
+static lf_status sort_after(const lf_tensor *first, const lf_tensor *output,
+                            const lf_sort_options *options) {
+    return lf_argsort_columns(context, (lf_tensor[]){*first, *keys}, 2, nullptr, output, options);
+}
+
+static void wrong_columns(void **) {
+    make_operands(6);
+    refuse(lf_argsort_columns(context, nullptr, 1, nullptr, indices, nullptr), "columns is null");
+    refuse(lf_argsort_columns(context, keys, 0, nullptr, indices, nullptr), "column_count is 0");
+    refuse(sort_after(keys, nullptr, nullptr), "indices is null");
+    refuse(sort_after(values, indices, nullptr), "columns[0] has shape (6, 2)");
+    refuse(sort_after(indices, indices, nullptr), "overlaps columns[0]");
+    refuse(sort_after(keys, indices, SORT_OPTIONS(.end_bit = 3)), "no bit range");
+    refuse(sort_after(keys, indices, SORT_OPTIONS(.axis = -2)), "axis -2");
+    refuse_type(sort_after(retyped(keys, LF_U4), indices, nullptr), "packed");
+    refuse_type(sort_after(keys, retyped(indices, LF_F64), nullptr), "not f64");
+    expect_no_harm();
+}
+
+static lf_status sort_somehow(int way, const lf_sort_options *options) {
+    switch (way) {
+    case 0: return sort_with(options);
+    case 1: return lf_sort_pairs(context, keys, values, sorted, moved, options);
+    case 2: return lf_argsort(context, keys, sorted, indices, options);
+    default: return sort_after(filled(LF_F64, SHAPE(items_of(keys)), 1), indices, options);
+    }
+}
+
 /* The CPU sees bad data at once. A device tells the next call, and that call alone. */
 static void expect_bad_data(const lf_sort_options *options, const char *words) {
-    for (int call = 0; call < 3; call++) {
-        lf_status status = call == 0 ? sort_with(options)
-                           : call == 1
-                               ? lf_sort_pairs(context, keys, values, sorted, moved, options)
-                               : lf_argsort(context, keys, sorted, indices, options);
+    for (int way = 0; way < 4; way++) {
+        lf_status status = sort_somehow(way, options);
         if (on_cpu()) {
             refuse(status, words);
         } else {
@@ -141,6 +166,7 @@ int main(void) {
         cmocka_unit_test(missing_operands_and_wrong_options),
         cmocka_unit_test(wrong_types_and_shapes),
         cmocka_unit_test(overlapping_outputs),
+        cmocka_unit_test(wrong_columns),
         cmocka_unit_test(bad_offsets_write_nothing),
         cmocka_unit_test(a_bad_count_writes_nothing),
     };

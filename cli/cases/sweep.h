@@ -6,7 +6,7 @@
 #include "cases/case.h"
 
 enum {
-    DEFAULT_CASES = 9204,
+    DEFAULT_CASES = 9360,
     MOST_FAILURES = 12, /* a sweep stops at so many */
 };
 

@@ -98,7 +98,7 @@ static int choose_parts(const check_settings *self, int named) {
 static void add_ops_options(command_line *line, check_settings *self) {
     const flag options[] = {
         {"count", 0, "NUMBER", read_count, &self->cases.small_cases,
-         "ops: the small random cases; a large one comes with every 20\n(default: 9204)"},
+         "ops: the small random cases; a large one comes with every 20\n(default: 9360)"},
         {"huge", 0, nullptr, set_true, &self->huge,
          "ops: add a case of 1e8 items for every 1,500; needs gigabytes"},
         {"match", 0, "TEXT", read_text, &self->cases.match,

@@ -39,4 +39,11 @@ LF_API lf_status lf_argsort(lf_context *context, const lf_tensor *keys,
                             const lf_tensor *sorted_keys, const lf_tensor *indices,
                             const lf_sort_options *options);
 
+/* Orders by columns[0], its ties by columns[1], and so on. The columns have one shape, and any
+ * types. `descending` has a flag for each, or is null to give all that of the options, which must
+ * have no bit range. */
+LF_API lf_status lf_argsort_columns(lf_context *context, const lf_tensor *columns,
+                                    int32_t column_count, const bool *descending,
+                                    const lf_tensor *indices, const lf_sort_options *options);
+
 #endif

@@ -101,6 +101,16 @@ def argsort(
     dtype: _Type = None,
     return_keys: Literal[True],
 ) -> tuple[_Array, _Array]: ...
+def argsort_columns(
+    columns: list[_Array] | tuple[_Array, ...],
+    axis: SupportsIndex = -1,
+    descending: bool | list[bool] | tuple[bool, ...] = False,
+    offsets: _Array | None = None,
+    *,
+    out: _Array | None = None,
+    count: _Array | None = None,
+    dtype: _Type = None,
+) -> _Array: ...
 def sort_pairs(
     keys: _Array,
     values: _Array,

@@ -26,6 +26,8 @@ static PyMethodDef functions[] = {
     {"scan", (void *)module_scan, METH_FASTCALL | METH_KEYWORDS, scan_doc},
     {"sort", (void *)module_sort, METH_FASTCALL | METH_KEYWORDS, sort_doc},
     {"argsort", (void *)module_argsort, METH_FASTCALL | METH_KEYWORDS, argsort_doc},
+    {"argsort_columns", (void *)module_argsort_columns, METH_FASTCALL | METH_KEYWORDS,
+     argsort_columns_doc},
     {"sort_pairs", (void *)module_sort_pairs, METH_FASTCALL | METH_KEYWORDS, sort_pairs_doc},
     {"cast", (void *)module_cast, METH_FASTCALL | METH_KEYWORDS, cast_doc},
     {"math", (void *)module_math, METH_FASTCALL | METH_KEYWORDS, math_doc},

@@ -31,8 +31,8 @@ PyObject *glue_module(void);
 
 typedef PyObject *module_function(PyObject *, PyObject *const *given, Py_ssize_t count,
                                   PyObject *keywords);
-module_function module_reduce, module_scan, module_sort, module_argsort, module_sort_pairs,
-    module_cast, module_math, module_quantize, module_dequantize;
+module_function module_reduce, module_scan, module_sort, module_argsort, module_argsort_columns,
+    module_sort_pairs, module_cast, module_math, module_quantize, module_dequantize;
 PyObject *module_synchronize(PyObject *, PyObject *like);
-extern const char reduce_doc[], scan_doc[], sort_doc[], argsort_doc[], sort_pairs_doc[], cast_doc[],
-    math_doc[], quantize_doc[], dequantize_doc[], synchronize_doc[];
+extern const char reduce_doc[], scan_doc[], sort_doc[], argsort_doc[], argsort_columns_doc[],
+    sort_pairs_doc[], cast_doc[], math_doc[], quantize_doc[], dequantize_doc[], synchronize_doc[];

@@ -54,7 +54,7 @@ lf_status lf_context_begin(lf_context *context) {
     case LF_FAULT_OFFSETS:
         return LF_FAIL(LF_ERROR_DATA,
                        "an earlier call wrote nothing: offsets[%" PRIu64 "] and offsets[%" PRIu64
-                       "] fall, leave the input, or (in a scan) do not cover it",
+                       "] fall, leave the input, or (in a scan or sort) do not cover it",
                        number, number + 1);
     case LF_FAULT_COUNT:
         return LF_FAIL(LF_ERROR_DATA,
@@ -62,7 +62,7 @@ lf_status lf_context_begin(lf_context *context) {
     default:
         lf_scratch_discard(context);
         return LF_FAIL(LF_ERROR_TIMEOUT,
-                       "block %" PRIu64 " of an earlier scan waited %d s for another and gave up",
+                       "block %" PRIu64 " of an earlier call waited %d s for another and gave up",
                        number, LF_DEADLINE_SECONDS);
     }
 }

@@ -1,6 +1,7 @@
 #include "backend/scratch.h"
 
 #include "backend/context.h"
+#include "backend/held_scratch.h"
 #include "core/arithmetic.h"
 #include "core/error.h"
 
@@ -13,7 +14,10 @@ struct lf_scratch_block {
     void *memory;
     size_t bytes;
     uint64_t capture;
+    lf_scratch_pool inner; /* see held_scratch.h */
 };
+
+static void release_pool(lf_context *context, lf_scratch_pool *pool);
 
 /* Releases a whole list. */
 static void release(lf_context *context, lf_scratch_block **list) {
@@ -22,6 +26,7 @@ static void release(lf_context *context, lf_scratch_block **list) {
     while (*list) {
         lf_scratch_block *block = *list;
         *list = block->next;
+        release_pool(context, &block->inner);
         if (allocator->release)
             allocator->release(allocator->user, block->memory, block->bytes, context->stream);
         else
@@ -29,6 +34,12 @@ static void release(lf_context *context, lf_scratch_block **list) {
                                         block->memory);
         free(block);
     }
+}
+
+static void release_pool(lf_context *context, lf_scratch_pool *pool) {
+    release(context, &pool->eager);
+    release(context, &pool->reserved);
+    release(context, &pool->captured);
 }
 
 static lf_status allocate(lf_context *context, size_t bytes, void **memory) {
@@ -47,13 +58,18 @@ static lf_status allocate(lf_context *context, size_t bytes, void **memory) {
 static lf_status provide(lf_context *context, lf_scratch_block **place, size_t bytes) {
     if (*place && (*place)->bytes >= bytes)
         return LF_OK;
-    release(context, place);
     lf_scratch_block *block = calloc(1, sizeof *block);
     if (!block)
         return LF_FAIL(LF_ERROR_MEMORY, "no memory to keep track of scratch");
+    if (*place) { /* what a dry run reserved in there stays reserved */
+        block->inner = (*place)->inner;
+        (*place)->inner = (lf_scratch_pool){};
+    }
+    release(context, place);
     block->bytes = (size_t)lf_round_up((int64_t)bytes, GROWTH_STEP);
     lf_status status = allocate(context, block->bytes, &block->memory);
     if (status != LF_OK) {
+        release_pool(context, &block->inner);
         free(block);
         return status;
     }
@@ -82,7 +98,7 @@ static lf_status provide_for_capture(lf_context *context, uint64_t capture, size
     return LF_OK;
 }
 
-lf_status lf_scratch_get(lf_context *context, size_t bytes, lf_scratch *scratch) {
+static lf_status find_block(lf_context *context, size_t bytes, lf_scratch_block **block) {
     const lf_processor *processor = context->processor;
     lf_scratch_pool *pool = &context->scratch;
     lf_scratch_block **place = &pool->eager;
@@ -100,28 +116,47 @@ lf_status lf_scratch_get(lf_context *context, size_t bytes, lf_scratch *scratch)
     } else {
         LF_TRY(provide(context, place, bytes));
     }
-    *scratch = (lf_scratch){(*place)->memory, (char *)(*place)->memory + LF_SCRATCH_HEADER_BYTES};
+    *block = *place;
     return LF_OK;
+}
+
+static void *body_of(const lf_scratch_block *block) {
+    return (char *)block->memory + LF_SCRATCH_HEADER_BYTES;
+}
+
+lf_status lf_scratch_get(lf_context *context, size_t bytes, lf_scratch *scratch) {
+    lf_scratch_block *block;
+    LF_TRY(find_block(context, bytes, &block));
+    *scratch = (lf_scratch){block->memory, body_of(block)};
+    return LF_OK;
+}
+
+lf_status lf_scratch_hold(lf_context *context, size_t bytes, lf_held_scratch *held) {
+    lf_scratch_block *block;
+    LF_TRY(find_block(context, bytes, &block));
+    *held = (lf_held_scratch){body_of(block), block, context->scratch};
+    context->scratch = block->inner;
+    return LF_OK;
+}
+
+void lf_scratch_let_go(lf_context *context, const lf_held_scratch *held) {
+    held->block->inner = context->scratch;
+    context->scratch = held->outer;
 }
 
 void lf_scratch_discard(lf_context *context) { release(context, &context->scratch.eager); }
 
-void lf_scratch_release_all(lf_context *context) {
-    release(context, &context->scratch.eager);
-    release(context, &context->scratch.reserved);
-    release(context, &context->scratch.captured);
-}
+void lf_scratch_release_all(lf_context *context) { release_pool(context, &context->scratch); }
 
-static size_t list_bytes(const lf_scratch_block *block) {
+static size_t pool_bytes(const lf_scratch_pool *pool) {
+    const lf_scratch_block *lists[] = {pool->eager, pool->reserved, pool->captured};
     size_t bytes = 0;
-    for (; block; block = block->next)
-        bytes += block->bytes;
+    for (size_t i = 0; i < LF_LENGTH(lists); i++)
+        for (const lf_scratch_block *block = lists[i]; block; block = block->next)
+            bytes += block->bytes + pool_bytes(&block->inner);
     return bytes;
 }
 
 size_t lf_context_scratch_bytes(const lf_context *context) {
-    if (!context)
-        return 0;
-    const lf_scratch_pool *pool = &context->scratch;
-    return list_bytes(pool->eager) + list_bytes(pool->reserved) + list_bytes(pool->captured);
+    return context ? pool_bytes(&context->scratch) : 0;
 }

@@ -96,7 +96,7 @@ def test_basic_cases_launch_every_kernel(device: str) -> None:
 
 @on_host_devices
 def test_the_table(device: str) -> None:
-    lines = run("check", "--device", device, "--count", 59, "--match", "scan xor").splitlines()
+    lines = run("check", "--device", device, "--count", 60, "--match", "scan xor").splitlines()
     assert lines[0].startswith(f"{device}, ") and lines[0].endswith("seed 1")
     assert [line.split() for line in lines[2:4]] == [
         ["family", "operation", "types", "cases", "failed"],

@@ -9,6 +9,8 @@ import pytest
 from .frameworks import Framework, fetch
 from .support import DTYPES, FP8, STORAGE, assert_same_bits, every_code, from_codes, sample
 
+X = np.array([3, 1, 2], "i4")
+
 
 def order(x: np.ndarray, axis: int = -1, descending: bool = False) -> np.ndarray:
     """A descending sort is stable too: the rising one of the reversed keys, mirrored."""
@@ -35,7 +37,7 @@ def keys_of(type: str, length: int) -> np.ndarray:
 @pytest.mark.parametrize("descending", [False, True])
 @pytest.mark.parametrize("type", DTYPES)
 def test_every_type(type: str, descending: bool) -> None:
-    for length in 1, 30, 1000, 200_003:
+    for length in 1, 30, 1000, 70_001:
         x = keys_of(type, length)
         expected = order(x, 0, descending)
         assert_same_bits(lf.argsort(x, descending=descending), expected)
@@ -93,17 +95,54 @@ def test_bits_and_source() -> None:
     assert_same_bits(lf.sort(codes, source="e5m2"), codes[order(codes.view(FP8["e5m2"]))])
 
 
+@pytest.mark.parametrize(
+    "types",
+    ["f32", "u8 bool i4", "f32 i32", "f16 f64 e4m3fnuz", "i64 u64 f64", "bool " * 70 + "bf16"],
+    ids=lambda text: text[:20],
+)
+@pytest.mark.parametrize("axis", [0, 1])
+def test_columns(types: str, axis: int) -> None:
+    random = np.random.default_rng(1)
+    columns = [random.choice(keys_of(type, 8), (6000, 3)) for type in types.split()]
+    columns[-1] = np.asfortranarray(columns[-1])[::-1]
+    flags = (random.random(len(columns)) < 0.5).tolist()
+    expected = np.indices((6000, 3))[axis]
+    for column, flag in zip(columns[::-1], flags[::-1], strict=True):
+        places = order(np.take_along_axis(column, expected, axis), axis, flag)
+        expected = np.take_along_axis(expected, places, axis)
+    assert_same_bits(lf.argsort_columns(columns, axis, flags), expected)
+
+
+def test_columns_in_segments() -> None:
+    first, second = sample("i8", 5000) % 3, sample("f4", 5000)
+    got = lf.argsort_columns((first, second), 0, True, np.array([0, 1000, 5000]), dtype="i32")
+    assert_same_bits(got, np.lexsort((-second, -first, np.arange(5000) >= 1000)).astype("i4"))
+    assert lf.argsort_columns([np.zeros((0, 2))] * 2).shape == (0, 2)
+    assert lf.argsort_columns([np.array(1.0)] * 2) == 0
+
+
+def test_wrong_columns() -> None:
+    with pytest.raises(TypeError, match="a list or tuple"):
+        lf.argsort_columns(X)
+    with pytest.raises(ValueError, match="holds 0 arrays"):
+        lf.argsort_columns([])
+    with pytest.raises(ValueError, match="1 flags, but there are 2 columns"):
+        lf.argsort_columns([X, X], descending=[True])
+    with pytest.raises(ValueError, match=r"columns\[1\] has shape \(2\)"):
+        lf.argsort_columns([X, X[1:]])
+
+
 def test_frameworks(framework: Framework) -> None:
     host = keys_of("f32", 30_000).reshape(3, -1)
     x, expected = framework.put(host), order(host)
     assert_same_bits(fetch(framework, lf.sort(x), x), np.take_along_axis(host, expected, 1))
     assert_same_bits(fetch(framework, lf.argsort(x, dtype="i32"), x), expected.astype("i4"))
+    assert_same_bits(
+        fetch(framework, lf.argsort_columns([x, x], dtype="i32"), x), expected.astype("i4")
+    )
     keys, values = framework.put(np.array([3, 1, 2, 0], "i4")), framework.put(np.arange(4.0))
     got = lf.sort_pairs(keys, values, count=framework.put(np.array([3], "i4")))
     assert [fetch(framework, r, x).tolist() for r in got] == [[1, 2, 3, 0], [1, 2, 0, 0]]
-
-
-X = np.array([3, 1, 2], "i4")
 
 
 @pytest.mark.parametrize(

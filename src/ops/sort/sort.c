@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/options.h"
 #include "core/type.h"
-#include "ops/sort/plan.h"
+#include "ops/sort/entry.h"
 
 #include <inttypes.h>
 
@@ -110,16 +110,15 @@ static void normalise(const operands *given, int32_t sorted_axis, lf_sort_plan *
     plan->value_alignment = (uint32_t)(steps & -steps);
 }
 
-/* An operand with no name is one that the entry point lacks, or that the caller may leave out. */
-static lf_status sort(lf_context *context, lf_payload payload,
-                      const lf_tensor *const tensors[LF_MOST_OPERANDS],
-                      const char *const names[LF_MOST_OPERANDS], const lf_sort_options *wanted) {
+lf_status lf_sort_operands(lf_context *context, lf_payload payload,
+                           const lf_tensor *const tensors[LF_MOST_OPERANDS],
+                           const char *const names[LF_MOST_OPERANDS],
+                           const lf_sort_options *wanted) {
     lf_sort_options options;
     lf_sort_plan plan;
     operands given;
     const lf_view *keys = &given.of[LF_KEYS];
     int32_t axis;
-    LF_TRY(lf_context_begin(context));
     LF_TRY(lf_options_read(wanted, &options, sizeof options));
     for (int operand = 0; operand < LF_MOST_OPERANDS; operand++) {
         given.of[operand].items = 0;
@@ -155,7 +154,8 @@ lf_status lf_sort(lf_context *context, const lf_tensor *keys, const lf_tensor *s
                   const lf_sort_options *options) {
     const lf_tensor *tensors[LF_MOST_OPERANDS] = {keys, sorted};
     const char *names[LF_MOST_OPERANDS] = {"keys", "sorted"};
-    return sort(context, LF_PAYLOAD_NONE, tensors, names, options);
+    LF_TRY(lf_context_begin(context));
+    return lf_sort_operands(context, LF_PAYLOAD_NONE, tensors, names, options);
 }
 
 lf_status lf_sort_pairs(lf_context *context, const lf_tensor *keys, const lf_tensor *values,
@@ -164,12 +164,14 @@ lf_status lf_sort_pairs(lf_context *context, const lf_tensor *keys, const lf_ten
     const lf_tensor *tensors[] = {keys, sorted_keys, values, sorted_values};
     const char *names[] = {"keys", sorted_keys ? "sorted_keys" : nullptr, "values",
                            "sorted_values"};
-    return sort(context, LF_PAYLOAD_VALUES, tensors, names, options);
+    LF_TRY(lf_context_begin(context));
+    return lf_sort_operands(context, LF_PAYLOAD_VALUES, tensors, names, options);
 }
 
 lf_status lf_argsort(lf_context *context, const lf_tensor *keys, const lf_tensor *sorted_keys,
                      const lf_tensor *indices, const lf_sort_options *options) {
     const lf_tensor *tensors[] = {keys, sorted_keys, nullptr, indices};
     const char *names[] = {"keys", sorted_keys ? "sorted_keys" : nullptr, nullptr, "indices"};
-    return sort(context, LF_PAYLOAD_INDICES, tensors, names, options);
+    LF_TRY(lf_context_begin(context));
+    return lf_sort_operands(context, LF_PAYLOAD_INDICES, tensors, names, options);
 }
