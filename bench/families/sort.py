@@ -195,10 +195,6 @@ def long_line(c: Sort, scattered: bool) -> bool:
     return c.whole and c.items >= 1 << 24 and (c.distribution in ("uniform", "normal")) == scattered
 
 
-def in_parts(c: Sort) -> bool:
-    return c.arrangement in ("rows", "segments")
-
-
 def million(op: str) -> Callable[[Sort], bool]:
     return lambda c: c.op == op and c.whole and c.items >= 10**6
 
@@ -209,8 +205,9 @@ TARGETS = {
         target("long sort, uniform or normal, over CUB", lambda c: long_line(c, True), 1.3, "cub"),
         target("long sort, other data, over CUB", lambda c: long_line(c, False), 0.95, "cub"),
         target("sort of up to 2^17 keys, over CUB", lambda c: c.items <= SMALL_ITEMS, 1.5, "cub"),
-        target("sort by rows or segments, over the best peer", in_parts, 3, mean=True),
-        target("the same, worst case", in_parts, 1),
+        target("sort by segments, over the best peer", lambda c: bool(c.segments), 3, mean=True),
+        target("sort by rows, over the best peer", lambda c: c.arrangement == "rows", 3, mean=True),
+        target("either, in the worst case", lambda c: c.arrangement in ("rows", "segments"), 1),
     ],
     "cpu": [
         target("sort of 1e6 keys or more, over NumPy", million("keys"), 1.8, "numpy"),
