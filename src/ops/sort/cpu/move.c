@@ -1,0 +1,120 @@
+#include "ops/sort/cpu/move.h"
+
+#include "core/type.h"
+
+#include <string.h>
+
+void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from, int64_t count,
+                  int64_t size) {
+    if (to.data == from.data)
+        return;
+    if (to.stride == size && from.stride == size)
+        memcpy(to.data, from.data, (size_t)(count * size));
+    else
+        job->mover->move(to.data, from.data, &(lf_pieces){count, size, to.stride, from.stride});
+}
+
+LF_INLINE void count_from(lf_sort_column to, int64_t first, int64_t count, uint32_t size) {
+    for (int64_t i = 0; i < count; i++)
+        lf_store_bits(to.data + i * to.stride, size, (uint64_t)(first + i));
+}
+
+void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from, int64_t count) {
+    if (job->plan->sorted_keys)
+        lf_sort_move(job, to.keys, from.keys, count, job->key_size);
+    if (from.values.data)
+        lf_sort_move(job, to.values, from.values, count, job->value_size);
+    else if (job->value_size == 8 && to.values.stride == 8)
+        count_from((lf_sort_column){to.values.data, 8}, from.index, count, 8);
+    else if (job->value_size == 4 && to.values.stride == 4)
+        count_from((lf_sort_column){to.values.data, 4}, from.index, count, 4);
+    else if (job->value_size > 0)
+        count_from(to.values, from.index, count, (uint32_t)job->value_size);
+}
+
+const char *lf_sort_reach_keys(const lf_sort_worker *worker, lf_sort_column keys, int32_t count) {
+    const lf_sort_job *job = worker->job;
+    if (keys.stride == job->key_size)
+        return keys.data;
+    lf_sort_column copy = {lf_sort_at(worker, job->places.keys), job->key_size};
+    lf_sort_move(job, copy, keys, count, job->key_size);
+    return copy.data;
+}
+
+void *lf_sort_read_words(const lf_sort_worker *worker, lf_sort_column keys, int32_t count) {
+    const lf_sort_job *job = worker->job;
+    void *words = lf_sort_at(worker, job->places.words);
+    job->keys->encode(&job->plan->order, job->key_size, words,
+                      lf_sort_reach_keys(worker, keys, count), count);
+    return words;
+}
+
+/* Small values of odd sizes are not worth a call. */
+LF_INLINE void copy_item(char *to, const char *from, size_t size) {
+    if (__builtin_constant_p(size) || size < 4 || size > 16) {
+        memcpy(to, from, size);
+    } else if (size < 8) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    }
+}
+
+LF_INLINE void gather(lf_sort_column to, const char *from, const int32_t *order, int32_t count,
+                      size_t size) {
+#pragma clang loop vectorize(disable) unroll_count(4)
+    for (int64_t i = 0; i < count; i++)
+        copy_item(to.data + i * to.stride, from + (size_t)order[i] * size, size);
+}
+
+void lf_sort_gather(lf_sort_column to, const char *from, const int32_t *order, int32_t count,
+                    int64_t size) {
+    switch (size) {
+    case 1: gather(to, from, order, count, 1); break;
+    case 2: gather(to, from, order, count, 2); break;
+    case 4: gather(to, from, order, count, 4); break;
+    case 8: gather(to, from, order, count, 8); break;
+    default: gather(to, from, order, count, (size_t)size);
+    }
+}
+
+/* No prefetcher follows so many streams, so each store asks for the memory a little way on. */
+LF_INLINE void put(char *to, const char *from, size_t size) {
+    __builtin_prefetch(to + size + LF_SORT_SCATTER_AHEAD_BYTES, 1);
+    copy_item(to, from, size);
+}
+
+LF_INLINE void scatter(lf_sort_scattering to, const char *keys, lf_sort_column values,
+                       const int32_t *digits, int32_t count, size_t key_size, size_t value_size) {
+#pragma clang loop unroll_count(2)
+    for (size_t i = 0; i < (size_t)count; i++) {
+        size_t place = (size_t)to.cursors[to.bucket_of[digits[i]]]++;
+        put(to.keys + place * key_size, keys + i * key_size, key_size);
+        if (value_size)
+            put(to.values + place * value_size, values.data + (int64_t)i * values.stride,
+                value_size);
+    }
+}
+
+LF_INLINE void scatter_keys(const lf_sort_scattering *to, const char *keys, lf_sort_column values,
+                            const int32_t *digits, int32_t count, size_t key_size,
+                            int64_t value_size) {
+    if (value_size == 4)
+        scatter(*to, keys, values, digits, count, key_size, 4);
+    else if (value_size == 8)
+        scatter(*to, keys, values, digits, count, key_size, 8);
+    else
+        scatter(*to, keys, values, digits, count, key_size, (size_t)value_size);
+}
+
+void lf_sort_scatter(const lf_sort_job *job, const lf_sort_scattering *to, const char *keys,
+                     lf_sort_column values, const int32_t *digits, int32_t count) {
+    switch (job->key_size) {
+    case 1: scatter_keys(to, keys, values, digits, count, 1, job->value_size); break;
+    case 2: scatter_keys(to, keys, values, digits, count, 2, job->value_size); break;
+    case 4: scatter_keys(to, keys, values, digits, count, 4, job->value_size); break;
+    default: scatter_keys(to, keys, values, digits, count, 8, job->value_size);
+    }
+}

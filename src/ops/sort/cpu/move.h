@@ -1,0 +1,32 @@
+/* Moving keys and values, whatever their order. */
+#pragma once
+
+#include "ops/sort/cpu/job.h"
+
+/* Does nothing if the columns are the same. */
+void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from, int64_t count,
+                  int64_t size);
+
+/* Moves the values, or makes the indices; and moves the keys if the caller wants them. */
+void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from, int64_t count);
+
+/* The keys without gaps: where they lie, or else in the worker's buffer. */
+const char *lf_sort_reach_keys(const lf_sort_worker *worker, lf_sort_column keys, int32_t count);
+
+/* The keys' words, in the worker's buffer. */
+void *lf_sort_read_words(const lf_sort_worker *worker, lf_sort_column keys, int32_t count);
+
+/* Item i comes from item order[i] of `from`, which has no gaps. */
+void lf_sort_gather(lf_sort_column to, const char *from, const int32_t *order, int32_t count,
+                    int64_t size);
+
+/* Where a radix pass puts items: each goes to the cursor of its digit's bucket, which moves on. */
+typedef struct lf_sort_scattering {
+    char *keys, *values;
+    int64_t *cursors;
+    const uint16_t *bucket_of;
+} lf_sort_scattering;
+
+/* The keys have no gaps. */
+void lf_sort_scatter(const lf_sort_job *job, const lf_sort_scattering *to, const char *keys,
+                     lf_sort_column values, const int32_t *digits, int32_t count);

@@ -1,0 +1,146 @@
+/* A sample sort, for long spans of bare keys. It crosses memory twice.
+ *
+ * Each block of the span is divided by the same splitters while it is in the cache, and written to
+ * the spare memory. Each bucket then collects its piece of every block, is sorted in the cache, and
+ * is written where it belongs.
+ *
+ *     spare:   | a  b  c | a  b  c | a  b  c |
+ *     output:  | a  a  a | b  b  b | c  c  c |
+ *
+ * A key that is common in the sample gets a bucket of its own, which needs no sorting. */
+#include "ops/sort/cpu/move.h"
+
+/* Zero and NaN take up to four more. */
+enum { SPLITTER_ROOM = LF_SORT_MOST_SPLITTERS + 4 };
+
+typedef struct division {
+    const lf_sort_span *span;
+    lf_sort_column spare;
+    int64_t blocks, block_items;
+    int32_t splitter_count;
+    int32_t *pieces; /* for each block: where each bucket's piece starts, and the last one ends */
+    bool *done;
+    int64_t splitters[SPLITTER_ROOM], starts[SPLITTER_ROOM + 2];
+} division;
+
+static int32_t *pieces_of(const division *self, int64_t block) {
+    return self->pieces + block * (self->splitter_count + 2);
+}
+
+/* Of buckets that fill half the cache; or if those are too many, of ones to be divided again. */
+static int32_t count_buckets(const lf_sort_worker *worker, const division *self) {
+    int64_t items = self->span->count, leaf = worker->job->leaf;
+    int64_t most = LF_MINIMUM(self->block_items / LF_SORT_LEAST_PIECE, LF_SORT_MOST_SPLITTERS);
+    int64_t buckets = lf_divide_up(items, leaf / 2);
+    if (2 * buckets > 3 * most)
+        buckets = lf_divide_up(items, leaf * LF_SORT_BLOCKS_PER_SPAN);
+    buckets = LF_MAXIMUM(buckets, LF_SORT_TASKS_PER_THREAD * lf_sort_threads(worker));
+    return (int32_t)LF_MINIMUM(buckets, most);
+}
+
+/* Keeps the splitters rising, and leaves out those that would divide nothing. */
+static void add_splitter(const lf_sort_job *job, division *self, int64_t word) {
+    int32_t place = self->splitter_count;
+    while (place > 0 && self->splitters[place - 1] > word)
+        place--;
+    if (word == job->greatest || (place > 0 && self->splitters[place - 1] == word))
+        return;
+    for (int32_t i = self->splitter_count++; i > place; i--)
+        self->splitters[i] = self->splitters[i - 1];
+    self->splitters[place] = word;
+}
+
+static void set_apart(const lf_sort_job *job, division *self, int64_t word) {
+    if (word > job->least)
+        add_splitter(job, self, word - 1);
+    add_splitter(job, self, word);
+}
+
+static void choose_splitters(const lf_sort_worker *worker, division *self) {
+    const lf_sort_job *job = worker->job;
+    int32_t buckets = count_buckets(worker, self), count = buckets * LF_SORT_OVERSAMPLING;
+    void *sample = lf_sort_sample(worker, self->span, count);
+    job->words->sort(sample, sample, count, lf_sort_at(worker, job->places.stack));
+    for (int32_t i = LF_SORT_OVERSAMPLING; i < count; i += LF_SORT_OVERSAMPLING) {
+        int64_t word = lf_sort_word(job, sample, i);
+        if (word == lf_sort_word(job, sample, i - LF_SORT_OVERSAMPLING))
+            set_apart(job, self, word);
+        else
+            add_splitter(job, self, word);
+    }
+    if (job->plan->order.floating) {
+        set_apart(job, self, job->zero);
+        set_apart(job, self, lf_sort_nan(job));
+    }
+}
+
+static void divide_block(const void *argument, const lf_sort_worker *worker, int64_t block) {
+    const division *self = argument;
+    int64_t first = block * self->block_items;
+    lf_sort_span span = {.from = {lf_sort_column_from(self->span->from.keys, first)},
+                         .to = {lf_sort_column_from(self->spare, first)},
+                         .count = LF_MINIMUM(self->span->count - first, self->block_items)};
+    lf_sort_bare(worker, &span, self->splitters, self->splitter_count, pieces_of(self, block));
+}
+
+static bool holds_one_word(const lf_sort_job *job, const division *self, int64_t bucket) {
+    return (bucket > 0 ? self->splitters[bucket - 1] + 1 : job->least) ==
+           (bucket < self->splitter_count ? self->splitters[bucket] : job->greatest);
+}
+
+static const char *piece_at(const division *self, int64_t block, int64_t bucket) {
+    return self->spare.data +
+           (block * self->block_items + pieces_of(self, block)[bucket]) * self->spare.stride;
+}
+
+/* A bucket that is too long for the cache is only collected. */
+static void collect_bucket(const void *argument, const lf_sort_worker *worker, int64_t bucket) {
+    const division *self = argument;
+    const lf_sort_job *job = worker->job;
+    int64_t first = self->starts[bucket], count = self->starts[bucket + 1] - first;
+    bool equal = holds_one_word(job, self, bucket), sorts = !equal && count <= job->leaf;
+    self->done[bucket] = equal || sorts;
+    lf_sort_column to = lf_sort_column_from(self->span->to.keys, first);
+    char *words = lf_sort_at(worker, job->places.words);
+    for (int64_t block = 0, taken = 0; taken < count; block++) {
+        const char *piece = piece_at(self, block, bucket);
+        const char *next = piece_at(self, LF_MINIMUM(block + 1, self->blocks - 1), bucket);
+        int32_t length = pieces_of(self, block)[bucket + 1] - pieces_of(self, block)[bucket];
+        int64_t ahead = LF_MINIMUM(length * self->spare.stride, LF_SORT_PREFETCH_BYTES);
+        for (int64_t at = 0; at < ahead; at += LF_CACHE_LINE)
+            __builtin_prefetch(next + at);
+        if (sorts)
+            job->keys->encode(&job->plan->order, job->key_size, words + taken * job->word_size,
+                              piece, length);
+        else
+            lf_sort_move(job, lf_sort_column_from(to, taken),
+                         (lf_sort_column){(char *)piece, job->key_size}, length, job->key_size);
+        taken += length;
+    }
+    if (!sorts || count == 0)
+        return;
+    if (job->words->falls(words, (int32_t)count))
+        job->words->sort(words, words, (int32_t)count, lf_sort_at(worker, job->places.stack));
+    lf_sort_write_words(worker, to, words, (int32_t)count);
+}
+
+void lf_sort_by_sample(const lf_sort_worker *worker, const lf_sort_span *span) {
+    const lf_sort_job *job = worker->job;
+    bool done[SPLITTER_ROOM + 1];
+    division self = {span, lf_sort_column_from(job->spare.keys, span->place), .done = done,
+                     .pieces = job->pieces + span->place / (LF_SORT_LEAST_PIECE / 2)};
+    int64_t shares = LF_MINIMUM(span->count / LF_SORT_BATCH_ITEMS, 2 * lf_sort_threads(worker));
+    self.block_items = lf_divide_up(
+        span->count, lf_round_up(lf_divide_up(span->count, job->leaf), worker->team ? shares : 1));
+    self.blocks = lf_divide_up(span->count, self.block_items);
+    choose_splitters(worker, &self);
+    lf_sort_share(worker, self.blocks, divide_block, &self);
+    int32_t buckets = self.splitter_count + 1;
+    for (int64_t block = 0; block < self.blocks; block++)
+        for (int32_t bucket = 0; bucket <= buckets; bucket++)
+            self.starts[bucket] += pieces_of(&self, block)[bucket];
+    lf_sort_share(worker, buckets, collect_bucket, &self);
+    lf_sort_span collected = *span;
+    collected.from = span->to;
+    lf_sort_buckets(worker, &collected, self.starts, done, buckets);
+}

@@ -1,0 +1,125 @@
+/* The choice of method for a span, and the sharing of its buckets among threads. */
+#include "core/type.h"
+#include "ops/sort/cpu/move.h"
+#include "ops/sort/cpu/samples.h"
+
+typedef struct sharing {
+    const lf_sort_job *job;
+    lf_sort_task *task;
+    const void *argument;
+} sharing;
+
+static void run_tasks(const void *argument, lf_member *member) {
+    const sharing *self = argument;
+    lf_sort_worker worker = {self->job, member->memory};
+    for (lf_range tasks; lf_member_next(member, &tasks);)
+        for (int64_t index = tasks.first; index < tasks.end; index++)
+            self->task(self->argument, &worker, index);
+}
+
+void lf_sort_share(const lf_sort_worker *worker, int64_t tasks, lf_sort_task *task,
+                   const void *argument) {
+    if (worker->team)
+        return lf_team_run(worker->team, tasks, run_tasks, &(sharing){worker->job, task, argument});
+    for (int64_t index = 0; index < tasks; index++)
+        task(argument, worker, index);
+}
+
+void *lf_sort_sample(const lf_sort_worker *worker, const lf_sort_span *span, int32_t count) {
+    uint32_t size = worker->job->key_size;
+    lf_sort_column from = span->from.keys,
+                   to = {lf_sort_at(worker, worker->job->places.keys), size};
+    int64_t stretch = span->count / count;
+    for (int32_t i = 0; i < count; i++)
+        lf_store_bits(
+            to.data + i * to.stride, size,
+            lf_load_bits(from.data + lf_sort_sample_place(i, stretch) * from.stride, size));
+    return lf_sort_read_words(worker, to, count);
+}
+
+typedef struct inspection {
+    const lf_sort_span *span;
+    bool *fell;
+} inspection;
+
+/* A step sees the next one's first key too. Its items move at once, while they are in the cache. */
+static void inspect(const void *argument, const lf_sort_worker *worker, int64_t step) {
+    const inspection *self = argument;
+    if (__atomic_load_n(self->fell, __ATOMIC_RELAXED))
+        return;
+    int64_t first = step * LF_SORT_BATCH_ITEMS, rest = self->span->count - first;
+    int32_t seen = (int32_t)LF_MINIMUM(rest, LF_SORT_BATCH_ITEMS + 1);
+    lf_sort_side from = lf_sort_side_from(self->span->from, first);
+    if (worker->job->words->falls(lf_sort_read_words(worker, from.keys, seen), seen))
+        __atomic_store_n(self->fell, true, __ATOMIC_RELAXED);
+    else
+        lf_sort_move_items(worker->job, lf_sort_side_from(self->span->to, first), from,
+                           LF_MINIMUM(rest, LF_SORT_BATCH_ITEMS));
+}
+
+static bool move_if_sorted(const lf_sort_worker *worker, const lf_sort_span *span) {
+    bool fell =
+        worker->job->words->falls(lf_sort_sample(worker, span, LF_SORT_PROBES), LF_SORT_PROBES);
+    if (!fell)
+        lf_sort_share(worker, lf_divide_up(span->count, LF_SORT_BATCH_ITEMS), inspect,
+                      &(inspection){span, &fell});
+    return !fell;
+}
+
+void lf_sort_one(const lf_sort_worker *worker, const lf_sort_span *span) {
+    const lf_sort_job *job = worker->job;
+    lf_sort_worker own = *worker;
+    if (lf_sort_threads(worker) == 1 || span->count < LF_SORT_SHARED_ITEMS)
+        own.team = nullptr;
+    if (span->count <= job->leaf && !own.team) {
+        if (job->bare)
+            lf_sort_bare(&own, span, nullptr, 0, nullptr);
+        else
+            lf_sort_ranked(&own, span, nullptr);
+    } else if (move_if_sorted(&own, span)) {
+        return;
+    } else if (job->bare && span->level < LF_SORT_SAMPLED_LEVELS) {
+        lf_sort_by_sample(&own, span);
+    } else {
+        lf_sort_by_radix(&own, span);
+    }
+}
+
+void lf_sort_batch(const lf_sort_worker *worker, const lf_sort_span *span,
+                   const lf_sort_rows *rows) {
+    if (!worker->job->bare || !lf_sort_bare_rows(worker, span, rows))
+        lf_sort_ranked(worker, span, rows);
+}
+
+typedef struct bucket_list {
+    const lf_sort_span *span;
+    const int64_t *starts;
+    const bool *done;
+    int64_t giant; /* the least items of a bucket that is left to the whole team */
+} bucket_list;
+
+static void sort_bucket(const bucket_list *list, const lf_sort_worker *worker, int64_t index) {
+    const lf_sort_span *whole = list->span;
+    int64_t first = list->starts[index], count = list->starts[index + 1] - first;
+    if (count == 0 || (list->done && list->done[index]) ||
+        (count >= list->giant) != (worker->team != nullptr))
+        return;
+    lf_sort_one(worker,
+                &(lf_sort_span){lf_sort_side_from(whole->from, first),
+                                lf_sort_side_from(whole->to, first), count, whole->place + first,
+                                whole->level + 1, count > whole->count / LF_SORT_BAD_SPLIT});
+}
+
+static void sort_alone(const void *list, const lf_sort_worker *worker, int64_t index) {
+    sort_bucket(list, worker, index);
+}
+
+void lf_sort_buckets(const lf_sort_worker *worker, const lf_sort_span *span, const int64_t *starts,
+                     const bool *done, int32_t count) {
+    bucket_list list = {span, starts, done, INT64_MAX};
+    if (worker->team)
+        list.giant = LF_MAXIMUM(span->count / (2 * worker->team->size), worker->job->leaf + 1);
+    lf_sort_share(worker, count, sort_alone, &list);
+    for (int32_t index = 0; worker->team && index < count; index++)
+        sort_bucket(&list, worker, index);
+}

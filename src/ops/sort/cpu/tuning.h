@@ -1,0 +1,43 @@
+/* The tuning numbers of the CPU's sort. None of them can change a result. */
+#pragma once
+
+enum {
+    /* Threads. */
+    LF_SORT_COST = 32,            /* sorting an item is as much work as reading this many bytes */
+    LF_SORT_SHARED_ITEMS = 12000, /* the shortest line that threads share */
+    LF_SORT_TASKS_PER_THREAD = 4, /* where each task has a cost of its own */
+    LF_SORT_PARTS_PER_THREAD = 2, /* of a radix pass */
+
+    /* What one thread sorts in its caches. */
+    LF_SORT_BLOCK_BYTES = 256 << 10, /* of words */
+    LF_SORT_LEAST_BLOCK_BYTES = 64 << 10,
+    LF_SORT_RANKED_ITEMS = 8192, /* more would leave too few bits beside a place, and many ties */
+    LF_SORT_BATCH_ITEMS = 2048,  /* of short rows, or of a step through a long one */
+    LF_SORT_TINY_ROW = 8,        /* items; such rows are sorted by counting their neighbours */
+    LF_SORT_SHORT_TIE = 12,      /* items; such a tie is settled by insertion */
+    LF_SORT_VALUE_BYTES = 128 << 10, /* of values that are permuted at once */
+    LF_SORT_BAD_SPLIT = 8, /* a split is bad if it takes off less than one part in so many */
+    LF_SORT_PREFETCH_BYTES = 2048,
+
+    /* Long lines. */
+    LF_SORT_PROBES = 64, /* keys that must be in order before all are checked */
+    LF_SORT_MOST_BUCKETS = 1024,
+    LF_SORT_MOST_SPLITTERS = 512,
+    LF_SORT_OVERSAMPLING = 16,
+    LF_SORT_LEAST_PIECE = 128,    /* items that a block gives a bucket, on average */
+    LF_SORT_BLOCKS_PER_SPAN = 16, /* that a first pass leaves to a second */
+    LF_SORT_SAMPLED_LEVELS = 5,   /* after which the samples count as unlucky */
+    LF_SORT_RADIX_SAMPLES = 1024,
+    LF_SORT_SCATTER_AHEAD_BYTES = 16,
+    LF_SORT_STEP_ITEMS = 512, /* of a radix pass, that are read together */
+    LF_SORT_MOST_BIN_BITS = 12,
+    LF_SORT_LEAST_BIN_BITS = 8,
+    LF_SORT_ITEMS_PER_BIN = 16,
+    LF_SORT_BUCKET_ITEMS = 4096, /* that a radix pass aims at */
+    LF_SORT_FIRST_FAN = 128,     /* buckets of a radix pass that another must follow */
+
+    /* Lines that are gathered first. */
+    LF_SORT_PANEL_ROW_BYTES = 128,
+    LF_SORT_LONG_ROW = 256,   /* items; such a row without gaps is sorted where it lies */
+    LF_SORT_PANEL_STEP = 512, /* items of each line that are moved together */
+};
