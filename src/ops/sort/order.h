@@ -19,6 +19,11 @@ typedef struct lf_sort_order {
     bool descending;
 } lf_sort_order;
 
+/* Reading only the low half of a field lets the compiler narrow what is done with it. */
+LF_INLINE uint64_t lf_sort_word(const uint64_t *field, uint32_t size) {
+    return size == 8 ? *field : *(const uint32_t *)field;
+}
+
 /* The number that sorts a key: rising numbers are the order asked for, and equal keys have equal
  * numbers. `key` is extended with zeros. `size` is its bytes; as a constant under 8, it keeps the
  * arithmetic to 32 bits.
@@ -26,16 +31,16 @@ typedef struct lf_sort_order {
  * A number does not give back its key if the order is `floating` (both zeros have one number, and
  * so have all NaNs), or has fewer `bits` than the key. Otherwise key = number ^ flip. */
 LF_INLINE uint64_t lf_sort_number(const lf_sort_order *order, uint64_t key, uint32_t size) {
-    bool wide = size == 8;
-    uint64_t number = (wide ? key >> order->shift : (uint32_t)key >> order->shift) & order->mask;
+    uint64_t mask = lf_sort_word(&order->mask, size), sign = lf_sort_word(&order->sign, size);
+    uint64_t number = (size == 8 ? key >> order->shift : (uint32_t)key >> order->shift) & mask;
     if (order->floating) {
-        uint64_t magnitude = key & order->magnitude, sign = key & order->sign;
-        bool nan =
-            wide ? magnitude > order->largest : (uint32_t)magnitude > (uint32_t)order->largest;
-        bool negative = wide ? sign != 0 : (uint32_t)sign != 0;
+        uint64_t magnitude = key & lf_sort_word(&order->magnitude, size);
+        bool nan = magnitude > lf_sort_word(&order->largest, size);
         nan |= size == 1 && order->nan_for_minus_zero && key == 0x80;
-        number = nan ? order->mask : order->sign + (negative ? -magnitude : magnitude);
+        uint64_t wide = sign + (key & sign ? -magnitude : magnitude);
+        uint32_t narrow =
+            (uint32_t)sign + (key & sign ? -(uint32_t)magnitude : (uint32_t)magnitude);
+        number = nan ? mask : size == 8 ? wide : narrow;
     }
-    number ^= order->flip;
-    return wide ? number : (uint32_t)number;
+    return number ^ lf_sort_word(&order->flip, size);
 }
