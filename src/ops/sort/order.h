@@ -20,7 +20,7 @@ typedef struct lf_sort_order {
 } lf_sort_order;
 
 /* Reading only the low half of a field lets the compiler narrow what is done with it. */
-LF_INLINE uint64_t lf_sort_word(const uint64_t *field, uint32_t size) {
+LF_INLINE uint64_t lf_order_field(const uint64_t *field, uint32_t size) {
     return size == 8 ? *field : *(const uint32_t *)field;
 }
 
@@ -31,16 +31,16 @@ LF_INLINE uint64_t lf_sort_word(const uint64_t *field, uint32_t size) {
  * A number does not give back its key if the order is `floating` (both zeros have one number, and
  * so have all NaNs), or has fewer `bits` than the key. Otherwise key = number ^ flip. */
 LF_INLINE uint64_t lf_sort_number(const lf_sort_order *order, uint64_t key, uint32_t size) {
-    uint64_t mask = lf_sort_word(&order->mask, size), sign = lf_sort_word(&order->sign, size);
+    uint64_t mask = lf_order_field(&order->mask, size), sign = lf_order_field(&order->sign, size);
     uint64_t number = (size == 8 ? key >> order->shift : (uint32_t)key >> order->shift) & mask;
     if (order->floating) {
-        uint64_t magnitude = key & lf_sort_word(&order->magnitude, size);
-        bool nan = magnitude > lf_sort_word(&order->largest, size);
+        uint64_t magnitude = key & lf_order_field(&order->magnitude, size);
+        bool nan = magnitude > lf_order_field(&order->largest, size);
         nan |= size == 1 && order->nan_for_minus_zero && key == 0x80;
         uint64_t wide = sign + (key & sign ? -magnitude : magnitude);
         uint32_t narrow =
             (uint32_t)sign + (key & sign ? -(uint32_t)magnitude : (uint32_t)magnitude);
         number = nan ? mask : size == 8 ? wide : narrow;
     }
-    return number ^ lf_sort_word(&order->flip, size);
+    return number ^ lf_order_field(&order->flip, size);
 }
