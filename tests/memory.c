@@ -104,12 +104,13 @@ static size_t scratch_bound(size_t input_bytes, size_t segments) {
     return input_bytes / 50 + 8 * segments + (4U << 20);
 }
 
-/* A sort may have a copy of its keys and values, or two of its keys and one of its indices, and a
- * tenth more. */
+/* A sort may have a copy of its keys and of its values or indices, and a tenth more. An argsort has
+ * a second copy of the keys, and so have pairs that give no keys. */
 static size_t bound_of_sort(const test_case *call, size_t segments) {
     const layout *keys = &call->layouts[INPUT], *payload = &call->layouts[SECOND_OUTPUT];
     bool indices = strcmp(call->name.family->operations[call->operation], "indices") == 0;
-    size_t copies = (indices ? 2 : 1) * bytes_of(keys->type, (size_t)item_count(keys));
+    bool twice = indices || !call->layouts[OUTPUT].present;
+    size_t copies = (twice ? 2 : 1) * bytes_of(keys->type, (size_t)item_count(keys));
     if (payload->present)
         copies += bytes_of(payload->type, (size_t)item_count(payload));
     return copies + copies / 10 + scratch_bound(0, segments);
