@@ -36,11 +36,9 @@ LF_INLINE uint64_t lf_sort_number(const lf_sort_order *order, uint64_t key, uint
     if (order->floating) {
         uint64_t magnitude = key & lf_order_field(&order->magnitude, size);
         bool nan = magnitude > lf_order_field(&order->largest, size);
-        uint64_t zero = sign;
-        if (size == 1 && order->nan_for_minus_zero) {
-            nan |= key == 0x80;
-            zero--; /* or the largest value would have the NaN's number */
-        }
+        nan |= size == 1 && order->nan_for_minus_zero && key == 0x80;
+        /* Such a format uses every magnitude, so the largest would have the NaN's number. */
+        uint64_t zero = sign - order->nan_for_minus_zero;
         uint64_t wide = zero + (key & sign ? -magnitude : magnitude);
         uint32_t narrow =
             (uint32_t)zero + (key & sign ? -(uint32_t)magnitude : (uint32_t)magnitude);
