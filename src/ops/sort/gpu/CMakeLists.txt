@@ -1,1 +1,2 @@
 target_sources(lanefold PRIVATE run.c)
+add_subdirectory(radix)

@@ -1,0 +1,64 @@
+/* The keys of this module, which differ from others' in width alone, and their digits. */
+#pragma once
+
+#include "core/arithmetic.h"
+#include "ops/sort/gpu/radix/arguments.h"
+
+#include <lanefold/kernel/operators.h>
+#include <lanefold/kernel/vendor/relay.h>
+
+enum { BYTES_u8 = 1, BYTES_u16 = 2, BYTES_u32 = 4, BYTES_u64 = 8 };
+enum { KEY_BYTES = LF_JOIN(BYTES_, LF_LANE), KEY_BITS = 8 * KEY_BYTES };
+
+typedef typeof(_Generic((char (*)[KEY_BYTES]) nullptr,
+                   char (*)[1]: (uint8_t)0,
+                   char (*)[2]: (uint16_t)0,
+                   char (*)[4]: (uint32_t)0,
+                   default: (uint64_t)0)) stored_key;
+typedef typeof((stored_key)0 + 0U) word; /* a key in a register */
+
+/* A word that rises with the key, once it is masked and flipped. `floating` is a constant. */
+LF_DEVICE word rising(const lf_sort_order *order, word key, bool floating) {
+    if (!floating)
+        return key;
+    if (KEY_BYTES == 4) { /* the same number in half the instructions */
+        uint32_t bits = (uint32_t)key, sign = 1U << 31;
+        uint32_t number = (uint32_t)__builtin_elementwise_abs((int32_t)bits) | (~bits & sign);
+        return __builtin_isnan(__builtin_bit_cast(float, bits)) ? UINT32_MAX : number;
+    }
+    lf_sort_order plain = *order;
+    plain.floating = true;
+    plain.flip = 0;
+    if (KEY_BYTES > 1) {
+        plain.mask = (stored_key)~0ULL;
+        plain.magnitude = plain.mask >> 1;
+        plain.sign = plain.magnitude + 1;
+    }
+    return (word)lf_sort_number(&plain, key, KEY_BYTES);
+}
+
+/* Some bits of a rising word, left where they are. */
+typedef struct field {
+    word mask, flip;
+} field;
+
+/* All that the order compares. */
+LF_DEVICE field whole_field(const lf_sort_order *order) {
+    return (field){(word)order->mask << order->shift, (word)order->flip << order->shift};
+}
+
+LF_DEVICE word field_of(field bits, word risen) { return (risen & bits.mask) ^ bits.flip; }
+
+typedef struct digit_rule {
+    uint32_t shift, mask, flip;
+} digit_rule;
+
+LF_DEVICE digit_rule rule_at(const lf_sort_order *order, uint32_t position) {
+    uint32_t low = position * LF_RADIX_BITS;
+    return (digit_rule){order->shift + low, (uint8_t)(order->mask >> low),
+                        (uint8_t)(order->flip >> low)};
+}
+
+LF_DEVICE uint32_t digit_of(digit_rule rule, word risen) {
+    return ((uint32_t)(risen >> rule.shift) & rule.mask) ^ rule.flip;
+}
