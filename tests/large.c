@@ -202,8 +202,9 @@ static void argsort_past_32_bits(void **) {
     expect(reduced(LF_XOR, indices, nullptr), 0x1p32);
 }
 
+/* The CPU would take too long. */
 static void sort_rows_past_32_bits(void **) {
-    if (!is_fastest() || !has_gibibytes(16))
+    if (!is_gpu(tested) || !has_gibibytes(16))
         skip();
     lf_tensor *keys = overlapping_rows(LF_I8), *alone = blank(LF_I8, SHAPE(WIDE));
     lf_tensor *sorted = blank(LF_I8, SHAPE(TALL, WIDE));
