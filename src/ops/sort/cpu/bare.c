@@ -18,10 +18,10 @@ bool lf_sort_bare_rows(const lf_sort_worker *worker, const lf_sort_span *span,
     const lf_sort_job *job = worker->job;
     void *words = lf_sort_at(worker, job->places.words);
     void *sorted = lf_sort_at(worker, job->places.sorted);
-    const char *keys = lf_sort_reach_keys(worker, span->from.keys, rows->items);
-    if (job->keys->encode(&job->plan->order, job->key_size, words, keys, rows->items))
+    if (lf_sort_encode(worker, span->from.keys, rows->items))
         return false;
-    job->words->sort_rows(sorted, words, rows, lf_sort_at(worker, job->places.stack));
+    lf_sort_ahead ahead = lf_sort_ahead_of(job, span);
+    job->words->sort_rows(sorted, words, rows, lf_sort_at(worker, job->places.stack), &ahead);
     lf_sort_write_words(worker, span->to.keys, sorted, rows->items);
     return true;
 }

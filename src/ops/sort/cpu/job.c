@@ -36,6 +36,7 @@ static void describe(const lf_sort_plan *plan, lf_isa isa, lf_sort_job *job) {
                          .key_size = plan->key_size,
                          .word_size = wide ? 8 : 4,
                          .value_size = plan->value_size};
+    job->sampled = job->bare && !wide;
     job->zero = word_of(job, lf_sort_number(order, 0, plan->key_size));
     job->least = word_of(job, 0);
     job->greatest = word_of(job, order->mask);
@@ -49,9 +50,9 @@ static int64_t reserve(int64_t *used, int64_t bytes) {
 static void lay_out(lf_sort_job *job, int64_t block_bytes) {
     int64_t items = job->plan->along.length * job->plan->line_count;
     int64_t needed = LF_MAXIMUM(job->plan->along.length, LF_MINIMUM(items, LF_SORT_BATCH_ITEMS));
-    job->leaf = job->bare ? (int32_t)(block_bytes / job->word_size) : LF_SORT_RANKED_ITEMS;
+    job->leaf = job->sampled ? (int32_t)(block_bytes / job->word_size) : LF_SORT_RANKED_ITEMS;
     int64_t leaf = LF_MINIMUM(needed, job->leaf), batch = LF_MINIMUM(needed, LF_SORT_BATCH_ITEMS);
-    int64_t ranked = job->bare ? batch : leaf;
+    int64_t ranked = job->sampled ? batch : leaf;
     job->value_room = (int32_t)LF_MINIMUM(ranked * job->value_size, LF_SORT_VALUE_BYTES);
     lf_sort_places *at = &job->places;
     int64_t used = LF_CACHE_LINE;
@@ -105,7 +106,7 @@ static int64_t lay_out_spare(lf_sort_job *job, int64_t items, char *memory) {
     int64_t used = 0, keys = lf_reserve(&used, items * job->key_size);
     int64_t values = lf_reserve(&used, items * job->value_size);
     int64_t second = lf_reserve(&used, job->plan->sorted_keys ? 0 : items * job->key_size);
-    int64_t pieces = lf_reserve(&used, job->bare ? items / (LF_SORT_LEAST_PIECE / 2) * 4 : 0);
+    int64_t pieces = lf_reserve(&used, job->sampled ? items / (LF_SORT_LEAST_PIECE / 2) * 4 : 0);
     if (memory) {
         job->spare = (lf_sort_side){{memory + keys, job->key_size},
                                     {job->value_size ? memory + values : nullptr, job->value_size}};
@@ -120,6 +121,7 @@ lf_status lf_sort_job_make(lf_context *context, const lf_sort_plan *plan, lf_sor
     describe(plan, context->cpu.isa, job);
     int64_t length = plan->along.length, lines = plan->line_count, items = length * lines;
     int64_t copies = items * (job->key_size * (plan->sorted_keys ? 1 : 2) + job->value_size);
+    job->prefetches = copies >= LF_SORT_CACHED_BYTES;
     int64_t allowed = copies + copies / 10 + FIXED_SCRATCH_BYTES;
     *team = lf_team_for(context, items * LF_SORT_COST + plan->segments.count * LF_OUTPUT_COST);
 

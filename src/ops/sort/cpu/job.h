@@ -28,8 +28,8 @@ typedef struct lf_sort_span {
     lf_sort_side from, to;
     int64_t count;
     int64_t place; /* of its own items of the job's spare memory */
-    int32_t level; /* of recursion */
-    bool wary;     /* the last sample cut it badly */
+    bool bucket; /* it is part of a longer one */
+bool wary; /* and kept much of that, so that no sample is trusted */
 } lf_sort_span;
 
 /* Places in a member's memory. Those of bare and of ranked keys overlap. */
@@ -46,11 +46,13 @@ typedef struct lf_sort_job {
     const lf_sort_word_kernels *words, *words32, *words64;
     const lf_mover *mover;
     bool bare;
+    bool sampled; /* long spans too are sorted as bare keys */
     uint32_t key_size, word_size;
     int64_t value_size;
     int64_t zero, least, greatest; /* words: of the key 0, and the bounds of any */
     int32_t leaf;                  /* the most items that are sorted without buckets */
     int32_t value_room;            /* bytes */
+    bool prefetches;               /* the items do not fit the caches */
     bool shares_lines;             /* the whole team takes one line at a time */
     int32_t panel_lines;           /* 0 if lines are sorted where they lie */
     lf_sort_places places;
@@ -143,6 +145,7 @@ void lf_sort_ranked(const lf_sort_worker *worker, const lf_sort_span *span,
 lf_sort_scale lf_sort_scale_for(const lf_sort_job *job, const lf_sort_extent *extent, int32_t bits);
 static constexpr lf_sort_extent LF_SORT_NO_EXTENT = {INT64_MAX, INT64_MIN, UINT64_MAX, UINT64_MAX};
 
-/* sample.c and radix.c. */
+/* few.c, which may refuse; sample.c and radix.c. */
+bool lf_sort_if_few(const lf_sort_worker *worker, const lf_sort_span *span);
 void lf_sort_by_sample(const lf_sort_worker *worker, const lf_sort_span *span);
 void lf_sort_by_radix(const lf_sort_worker *worker, const lf_sort_span *span);

@@ -20,6 +20,14 @@ typedef struct lf_sort_rows {
     const int32_t *places;
 } lf_sort_rows;
 
+/* Memory that is needed next. It is prefetched as short rows are sorted, so many bytes a word. */
+typedef struct lf_sort_ahead {
+    struct {
+        uintptr_t next;
+        int64_t bytes;
+    } streams[3];
+} lf_sort_ahead;
+
 /* Where words lie. `above` and `below` count the unused words on either side of zero's. */
 typedef struct lf_sort_extent {
     int64_t low, high;
@@ -49,7 +57,8 @@ typedef struct lf_sort_word_kernels {
     /* `sorted` may be `words`. */
     void (*sort)(void *sorted, const void *words, int32_t count, void *stack);
     /* Here it may not. */
-    void (*sort_rows)(void *sorted, const void *words, const lf_sort_rows *rows, void *stack);
+    void (*sort_rows)(void *sorted, const void *words, const lf_sort_rows *rows, void *stack,
+                      lf_sort_ahead *ahead);
     /* Puts first the words up to the first splitter, then those up to the second, and so on. Gives
      * the start of each such piece, and the end of the last. */
     void (*divide)(void *words, int32_t count, const int64_t *splitters, int32_t splitter_count,
@@ -58,6 +67,11 @@ typedef struct lf_sort_word_kernels {
     /* Widens the extent. */
     void (*survey)(const void *words, int32_t count, int64_t zero, lf_sort_extent *extent);
     void (*digits)(int32_t *digits, const void *words, int32_t count, const lf_sort_scale *scale);
+    /* These take a rising list of words, with room for a multiple of 8. The first adds to the count
+     * of each, and fails if a word is none of them. The second gives each word's place in it. */
+    bool (*tally)(int64_t *counts, void *words, int32_t count, const int64_t *list, int32_t length);
+    void (*look_up)(int32_t *digits, const void *words, int32_t count, const int64_t *list,
+                    int32_t length);
     /* A *tag* is a 32-bit word: a digit, and below it a place of so many bits. */
     void (*tag)(int32_t *tags, const void *words, const lf_sort_rows *rows,
                 const lf_sort_scale *scale, int32_t place_bits);
@@ -67,8 +81,8 @@ typedef struct lf_sort_word_kernels {
                      int32_t place_bits);
     /* Completes rows that have items and lengths. For 32-bit words only. */
     void (*number_places)(lf_sort_rows *rows, int32_t *places);
-    /* Of items as wide as a word. Both counts are at least `tile`. */
+    /* Of items as wide as a word. Both counts are at least `lanes`. */
     void (*transpose)(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int64_t rows, int64_t columns);
-    int32_t tile;
+    int32_t lanes;
 } lf_sort_word_kernels;

@@ -35,7 +35,7 @@ static void copy_panel(const lf_sort_job *job, char *to, const char *from, cours
     const lf_sort_word_kernels *tiles = size == 8 ? job->words64 : job->words32;
     course rows = along.to == size ? along : across, columns = along.to == size ? across : along;
     if ((size == 4 || size == 8) && rows.to == size && columns.from == size &&
-        LF_MINIMUM(rows.length, columns.length) >= tiles->tile)
+        LF_MINIMUM(rows.length, columns.length) >= tiles->lanes)
         for (int64_t i = 0; i < outer.length; i++)
             tiles->transpose(to + i * outer.to, columns.to, from + i * outer.from, rows.from,
                              rows.length, columns.length);

@@ -7,14 +7,22 @@
 void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from, int64_t count,
                   int64_t size);
 
-/* Moves the values, or makes the indices; and moves the keys if the caller wants them. */
+/* Makes them, if they are indices that are in no memory yet. */
+void lf_sort_move_values(const lf_sort_job *job, lf_sort_column to, lf_sort_side from,
+                         int64_t count);
+
+/* Moves the keys too, if the caller wants them. */
 void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from, int64_t count);
 
 /* The keys without gaps: where they lie, or else in the worker's buffer. */
 const char *lf_sort_reach_keys(const lf_sort_worker *worker, lf_sort_column keys, int32_t count);
 
-/* The keys' words, in the worker's buffer. */
+/* These put the keys' words in the worker's buffer. The first returns whether they are lossy. */
+bool lf_sort_encode(const lf_sort_worker *worker, lf_sort_column keys, int32_t count);
 void *lf_sort_read_words(const lf_sort_worker *worker, lf_sort_column keys, int32_t count);
+
+/* What is touched after a short span is read: its output or values, and the keys that follow. */
+lf_sort_ahead lf_sort_ahead_of(const lf_sort_job *job, const lf_sort_span *span);
 
 /* Item i comes from item order[i] of `from`, which has no gaps. */
 void lf_sort_gather(lf_sort_column to, const char *from, const int32_t *order, int32_t count,
@@ -22,7 +30,7 @@ void lf_sort_gather(lf_sort_column to, const char *from, const int32_t *order, i
 
 /* Where a radix pass puts items: each goes to the cursor of its digit's bucket, which moves on. */
 typedef struct lf_sort_scattering {
-    char *keys, *values;
+    char *keys, *values; /* either may be null */
     int64_t *cursors;
     const uint16_t *bucket_of;
 } lf_sort_scattering;

@@ -69,8 +69,8 @@ LF_INLINE void settle_ties(const ranking *self, const int32_t *ties, int32_t cou
     }
 }
 
-static const int32_t *find_order(const lf_sort_worker *worker, const void *words,
-                                 const lf_sort_rows *rows) {
+static const int32_t *find_order(const lf_sort_worker *worker, const lf_sort_span *span,
+                                 const void *words, const lf_sort_rows *rows) {
     const lf_sort_job *job = worker->job;
     int32_t place_bits = LF_MAXIMUM(lf_log2_up(rows->longest), 1);
     lf_sort_extent extent = LF_SORT_NO_EXTENT;
@@ -80,7 +80,8 @@ static const int32_t *find_order(const lf_sort_worker *worker, const void *words
     int32_t *sorted = lf_sort_at(worker, job->places.sorted);
     int32_t *ties = lf_sort_at(worker, job->places.ties);
     job->words->tag(self.order, words, rows, &self.scale, place_bits);
-    job->words32->sort_rows(sorted, self.order, rows, ties);
+    lf_sort_ahead ahead = lf_sort_ahead_of(job, span);
+    job->words32->sort_rows(sorted, self.order, rows, ties, &ahead);
     int32_t count = job->words32->untag(self.order, self.scale.shift ? ties : nullptr, sorted, rows,
                                         place_bits);
     if (job->word_size == 8)
@@ -135,10 +136,10 @@ void lf_sort_ranked(const lf_sort_worker *worker, const lf_sort_span *span,
     const void *words = lf_sort_read_words(worker, span->from.keys, count);
     if (rows) {
         const int32_t *places = job->plan->segments.offsets ? nullptr : rows->places;
-        move_in_order(worker, span, find_order(worker, words, rows), places);
+        move_in_order(worker, span, find_order(worker, span, words, rows), places);
     } else if (job->words->falls(words, count)) {
         lf_sort_rows row = {count, count, &count};
-        move_in_order(worker, span, find_order(worker, words, &row), nullptr);
+        move_in_order(worker, span, find_order(worker, span, words, &row), nullptr);
     } else {
         lf_sort_move_items(job, span->to, span->from, count);
     }

@@ -33,7 +33,7 @@ static int32_t count_buckets(const lf_sort_worker *worker, const division *self)
     int64_t most = LF_MINIMUM(self->block_items / LF_SORT_LEAST_PIECE, LF_SORT_MOST_SPLITTERS);
     int64_t buckets = lf_divide_up(items, leaf / 2);
     if (2 * buckets > 3 * most)
-        buckets = lf_divide_up(items, leaf * LF_SORT_BLOCKS_PER_SPAN);
+        buckets = LF_MAXIMUM(items / (leaf * LF_SORT_BLOCKS_PER_SPAN), LF_SORT_LEAST_FAN);
     buckets = LF_MAXIMUM(buckets, LF_SORT_TASKS_PER_THREAD * lf_sort_threads(worker));
     return (int32_t)LF_MINIMUM(buckets, most);
 }
@@ -121,7 +121,7 @@ static void collect_bucket(const void *argument, const lf_sort_worker *worker, i
         return;
     if (job->words->falls(words, (int32_t)count))
         job->words->sort(words, words, (int32_t)count, lf_sort_at(worker, job->places.stack));
-    lf_sort_write_words(worker, to, words, (int32_t)count);
+lf_sort_write_words(worker, to, words, (int32_t)count);
 }
 
 void lf_sort_by_sample(const lf_sort_worker *worker, const lf_sort_span *span) {

@@ -17,17 +17,24 @@ enum {
     LF_SORT_SHORT_TIE = 12,      /* items; such a tie is settled by insertion */
     LF_SORT_VALUE_BYTES = 128 << 10, /* of values that are permuted at once */
     LF_SORT_BAD_SPLIT = 8, /* a split is bad if it takes off less than one part in so many */
+    LF_SORT_CACHED_BYTES = 512 << 10, /* of items; fewer are not worth prefetching */
     LF_SORT_PREFETCH_BYTES = 2048,
+    LF_SORT_NEAR_BYTES = 16 << 10, /* a longer part is not in the first-level cache */
+    LF_SORT_SPLIT_AHEAD_BYTES = 768,
+    LF_SORT_TILES_AHEAD = 3, /* of a transposition */
 
     /* Long lines. */
     LF_SORT_PROBES = 64, /* keys that must be in order before all are checked */
     LF_SORT_MOST_BUCKETS = 1024,
     LF_SORT_MOST_SPLITTERS = 512,
+
     LF_SORT_OVERSAMPLING = 16,
     LF_SORT_LEAST_PIECE = 128,    /* items that a block gives a bucket, on average */
     LF_SORT_BLOCKS_PER_SPAN = 16, /* that a first pass leaves to a second */
-    LF_SORT_SAMPLED_LEVELS = 5,   /* after which the samples count as unlucky */
-    LF_SORT_RADIX_SAMPLES = 1024,
+    LF_SORT_LEAST_FAN = 32, /* buckets of such a first pass */
+LF_SORT_SAMPLES = 1024,
+    LF_SORT_FEW_KEYS = 64,         /* different ones; a multiple of 8 */
+    LF_SORT_FEW_KEYS_PER_LANE = 4, /* if they are ranked */
     LF_SORT_SCATTER_AHEAD_BYTES = 16,
     LF_SORT_STEP_ITEMS = 512, /* of a radix pass, that are read together */
     LF_SORT_MOST_BIN_BITS = 12,

@@ -34,7 +34,7 @@ LF_INLINE word_vector words_of(lf_sort_order order, word_vector keys, int size,
     vector_bits nan = magnitude > (word)order.largest, minus_zero = keys == sign;
     if (size == 1 && order.nan_for_minus_zero)
         nan |= minus_zero;
-    *lossy |= nan | minus_zero;
+    *lossy |= size == 1 && sign == 0 ? keys > 1 : nan | minus_zero; /* a bool has no sign */
     vector_bits negative = size == LANE_BYTES ? keys < 0 : (keys & sign) != 0;
     vector number = (vector)choose(negative, -magnitude, magnitude) + number_of_zero(order);
     return choose(nan, splat(mask), (word_vector)number) ^ flip;

@@ -26,11 +26,18 @@ LF_INLINE void split_vector(word_vector words, uint32_t valid, word pivot, word 
 }
 
 /* Returns how many words are at most the pivot. Either side may be written over the words. */
-LF_INLINE int32_t split(word *low, word *high, const word *words, int32_t count, word pivot) {
+LF_INLINE int32_t split_as(word *low, word *high, const word *words, int32_t count, word pivot,
+                           [[maybe_unused]] bool far) {
     const word *start = low, *end = words + count;
 #if LF_COMPRESSES
     for (; words + 2 * VECTOR_LANES <= end; words += 2 * VECTOR_LANES) {
         word_vector first = load(words), second = load(words + VECTOR_LANES);
+        if (far) {
+            LF_UNROLL
+            for (int at = 0; at < 2 * LF_VECTOR_BYTES; at += LF_CACHE_LINE)
+                __builtin_prefetch((const char *)words + LF_SORT_SPLIT_AHEAD_BYTES + at);
+            __builtin_prefetch((const char *)high + LF_SORT_SPLIT_AHEAD_BYTES / 2, 1);
+        }
         split_vector(first, ALL_LANES, pivot, &low, &high);
         split_vector(second, ALL_LANES, pivot, &low, &high);
     }
@@ -48,6 +55,12 @@ LF_INLINE int32_t split(word *low, word *high, const word *words, int32_t count,
     }
 #endif
     return (int32_t)(low - start);
+}
+
+LF_INLINE int32_t split(word *low, word *high, const word *words, int32_t count, word pivot) {
+    return count > LF_SORT_NEAR_BYTES / LANE_BYTES
+               ? split_as(low, high, words, count, pivot, true)
+               : split_as(low, high, words, count, pivot, false);
 }
 
 LF_INLINE word_vector median(word_vector a, word_vector b, word_vector c) {
@@ -119,6 +132,7 @@ static void quicksort(word *sorted, const word *words, int32_t count, word *stac
         known = (bounds){pivot + 1, known.high, low < few};
         sorted += low, words = stack, count = high;
     }
+
     if (count > 0)
         sort_by_network(sorted, words, count);
 }

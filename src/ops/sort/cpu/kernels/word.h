@@ -19,6 +19,17 @@ LF_INLINE word_vector choose(vector_bits mask, word_vector set, word_vector clea
     return (mask & set) | (~mask & clear);
 }
 
+/* Hides where a vector came from. clang would join shuffles, and does it badly. */
+LF_INLINE word_vector opaque(word_vector words) {
+    __asm__("" : "+" LF_VECTOR_REGISTER(words));
+    return words;
+}
+
+/* Adds 1 in the lanes of a mask. With AVX-512 that is one instruction, if the 1 is hidden. */
+LF_INLINE word_vector count_in(vector_bits mask, word_vector counts) {
+    return LF_VECTOR_BYTES == 64 ? choose(mask, counts + opaque(splat(1)), counts) : counts - mask;
+}
+
 LF_INLINE word_vector load_places(const int32_t *from) {
     typedef int32_t places __attribute__((vector_size(4 * VECTOR_LANES), aligned(4)));
     return __builtin_convertvector(*(const places *)from, word_vector);
@@ -39,12 +50,6 @@ LF_INLINE word_vector compress(word_vector words, uint32_t chosen) {
         packed[i++] = words[__builtin_ctz(chosen)];
     return packed;
 #endif
-}
-
-/* Keeps clang from joining a shuffle with those before it, which it does badly. */
-LF_INLINE word_vector opaque(word_vector words) {
-    __asm__("" : "+" LF_VECTOR_REGISTER(words));
-    return words;
 }
 
 /* In each group of lanes, takes from a and b in turn: first into a, and then into b. */

@@ -31,7 +31,20 @@ static void sort_tiny_rows(word *restrict sorted, const word *restrict words, co
         sorted[targets[i]] = words[i];
 }
 
-static void sort_rows(void *sorted, const void *words, const lf_sort_rows *rows, void *stack) {
+/* A network leaves the way to memory idle, so that is the time to use it. */
+LF_INLINE void fetch_ahead(lf_sort_ahead *ahead, int32_t count) {
+    LF_UNROLL
+    for (size_t i = 0; i < LF_LENGTH(ahead->streams); i++) {
+        uintptr_t next = ahead->streams[i].next,
+                  end = next + (uintptr_t)(count * ahead->streams[i].bytes);
+        ahead->streams[i].next = end;
+        for (; next < end; next += LF_CACHE_LINE)
+            __builtin_prefetch((const void *)next, 0, 2);
+    }
+}
+
+static void sort_rows(void *sorted, const void *words, const lf_sort_rows *rows, void *stack,
+                      lf_sort_ahead *ahead) {
     if (!rows->places)
         return sort(sorted, words, rows->items, stack);
     if (rows->longest <= LF_SORT_TINY_ROW)
@@ -46,6 +59,7 @@ static void sort_rows(void *sorted, const void *words, const lf_sort_rows *rows,
                 count += *length, longest = LF_MAXIMUM(longest, *length);
             sort_tiny_rows(to, from, rows->places + first, count, longest, stack);
         } else if (count <= NETWORK_WORDS) {
+            fetch_ahead(ahead, count);
             sort_by_network(to, from, count);
         } else {
             sort(to, from, count, stack);
@@ -98,6 +112,54 @@ static void digits(int32_t *found, const void *words, int32_t count, const lf_so
         *(digit_vector *)(found + i) =
             digits_of(scale, __builtin_elementwise_max(own, splat((word)scale.low)),
                       __builtin_elementwise_min(own, splat((word)scale.high)));
+    }
+}
+
+enum { TOGETHER = 8 }; /* listed words, or vectors, that are held in registers */
+
+static bool tally(int64_t *counts, void *given, int32_t count, const int64_t *list,
+                  int32_t length) {
+    word *words = given;
+    int32_t padding = -count & (VECTOR_LANES - 1), missing = count + padding;
+    store(words + count, splat((word)list[0]));
+    counts[0] -= padding;
+    for (int32_t first = 0; first < length; first += TOGETHER) {
+        word_vector found[TOGETHER] = {}, sought[TOGETHER];
+        LF_UNROLL
+        for (int j = 0; j < TOGETHER; j++)
+            sought[j] = splat((word)list[first + j]);
+        for (int32_t i = 0; i < count; i += VECTOR_LANES) {
+            word_vector own = load(words + i);
+            LF_UNROLL
+            for (int j = 0; j < TOGETHER; j++)
+                found[j] = count_in(own == sought[j], found[j]);
+        }
+        LF_UNROLL
+        for (int j = 0; j < TOGETHER; j++) {
+            int32_t sum = first + j < length ? (int32_t)__builtin_reduce_add(found[j]) : 0;
+            counts[first + j] += sum;
+            missing -= sum;
+        }
+    }
+    return missing == 0;
+}
+
+static void look_up(int32_t *found, const void *words, int32_t count, const int64_t *list,
+                    int32_t length) {
+    for (int32_t i = 0; i < count; i += TOGETHER * VECTOR_LANES) {
+        word_vector own[TOGETHER], below[TOGETHER] = {};
+        LF_UNROLL
+        for (int j = 0; j < TOGETHER; j++)
+            own[j] = load((const word *)words + i + j * VECTOR_LANES);
+        for (int32_t place = 0; place < length - 1; place++) {
+            LF_UNROLL
+            for (int j = 0; j < TOGETHER; j++)
+                below[j] = count_in(own[j] > (word)list[place], below[j]);
+        }
+        LF_UNROLL
+        for (int j = 0; j < TOGETHER; j++)
+            *(digit_vector *)(found + i + j * VECTOR_LANES) =
+                __builtin_convertvector(below[j], digit_vector);
     }
 }
 
@@ -164,6 +226,15 @@ static void transpose(char *to, int64_t to_stride, const char *from, int64_t fro
         for (int64_t inner = 0; inner < inner_length; inner += VECTOR_LANES) {
             int64_t row = LF_MINIMUM(tall ? outer : inner, rows - VECTOR_LANES);
             int64_t column = LF_MINIMUM(tall ? inner : outer, columns - VECTOR_LANES);
+            enum { AHEAD = LF_SORT_TILES_AHEAD * LF_CACHE_LINE / LANE_BYTES };
+            int64_t next_row = row + (tall ? AHEAD : 0), next_column = column + (tall ? 0 : AHEAD);
+            LF_UNROLL
+            for (int i = 0; i < VECTOR_LANES; i++) {
+                __builtin_prefetch(from + (next_row + i) * from_stride + next_column * LANE_BYTES,
+                                   0, 2);
+                __builtin_prefetch(to + (next_column + i) * to_stride + next_row * LANE_BYTES, 0,
+                                   2);
+            }
             word_vector v[VECTOR_LANES];
             LF_UNROLL
             for (int i = 0; i < VECTOR_LANES; i++)
@@ -176,6 +247,6 @@ static void transpose(char *to, int64_t to_stride, const char *from, int64_t fro
         }
 }
 
-const lf_sort_word_kernels LF_KERNEL_NAME(lf_sort) = {sort,          sort_rows, divide,      falls,
-                                                      survey,        digits,    tag,         untag,
-                                                      number_places, transpose, VECTOR_LANES};
+const lf_sort_word_kernels LF_KERNEL_NAME(lf_sort) = {
+    sort,    sort_rows, divide, falls,         survey,    digits,      tally,
+    look_up, tag,       untag,  number_places, transpose, VECTOR_LANES};
