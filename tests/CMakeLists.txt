@@ -39,7 +39,8 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT LANEFOLD_SANITIZE)
   add_subdirectory(library)
   if(TARGET lanefold_emulator) # the kernels have many rare paths, and small cases are cheap
     add_test(NAME more_emulated COMMAND test_cases)
-    set_tests_properties(more_emulated PROPERTIES ENVIRONMENT
-      "LANEFOLD_TEST_BACKENDS=emu;LANEFOLD_TEST_SIZE=0;LANEFOLD_TEST_SEED=3;LANEFOLD_TEST_CASES=55000")
+    set(settings LANEFOLD_TEST_BACKENDS=emu LANEFOLD_TEST_SIZE=0 LANEFOLD_TEST_SEED=3
+      LANEFOLD_TEST_CASES=62000 LANEFOLD_TEST_WITHOUT=sort,columns) # theirs are not
+    set_tests_properties(more_emulated PROPERTIES ENVIRONMENT "${settings}")
   endif()
 endif()

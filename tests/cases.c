@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static case_text repeat(const sweep *self, const backend *target, const char *name) {
     case_text command;
@@ -15,6 +16,19 @@ static case_text repeat(const sweep *self, const backend *target, const char *na
     return command;
 }
 
+static void leave_out(const char *names, sweep *cases) {
+    char list[256], *rest = list;
+    snprintf(list, sizeof list, "%s", names);
+    for (const char *name; (name = strsep(&rest, ","));) {
+        int i = 0;
+        while (families[i] && strcmp(families[i]->name, name) != 0)
+            i++;
+        if (!families[i])
+            give_up("LANEFOLD_TEST_WITHOUT has \"%s\", which is no family", name);
+        cases->left_out[i] = true;
+    }
+}
+
 static void run_class(size_class size) {
     sweep cases = {.seed = (uint64_t)setting("LANEFOLD_TEST_SEED", 1),
                    .small_cases = setting("LANEFOLD_TEST_CASES", DEFAULT_CASES),
@@ -22,6 +36,9 @@ static void run_class(size_class size) {
                    .workers = setting("LANEFOLD_TEST_WORKERS", 0),
                    .verbose = setting("LANEFOLD_TEST_VERBOSE", 0),
                    .repeat = repeat};
+    const char *without = getenv("LANEFOLD_TEST_WITHOUT");
+    if (without)
+        leave_out(without, &cases);
     const char *single = getenv("LANEFOLD_TEST_CASE");
     if (single && (!parse_case_name(single, &cases.only) || cases.only.size == BASIC))
         give_up("LANEFOLD_TEST_CASE is \"%s\", and should be like reduce:small:12", single);

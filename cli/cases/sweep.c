@@ -161,7 +161,7 @@ void sweep_class(sweep *self, size_class size) {
     batch work = {self, size, .backends = {&reference_backend}};
     memcpy(work.backends + 1, self->backends, sizeof self->backends);
     for (int i = 0; families[i] && !self->stopped; i++) {
-        if (!may_match(self->match, families[i]))
+        if (self->left_out[i] || !may_match(self->match, families[i]))
             continue;
         work.counts[i] = self->only.family
                              ? self->only.family == families[i] && self->only.size == size

@@ -26,8 +26,9 @@ typedef struct sweep {
     int64_t small_cases;
     case_name only;    /* if it has a family, the one case to run */
     const char *match; /* if not null, runs only cases whose descriptions hold it */
-    int64_t workers;   /* 0 for one on each CPU */
-    bool verbose;      /* prints each case to standard error */
+    bool left_out[MOST_FAMILIES];
+    int64_t workers; /* 0 for one on each CPU */
+    bool verbose;    /* prints each case to standard error */
     /* The command that runs one case again. */
     case_text (*repeat)(const struct sweep *self, const backend *target, const char *name);
 
