@@ -8,20 +8,6 @@
 
 typedef int32_t lf_vector_i32 __attribute__((vector_size(LF_VECTOR_BYTES)));
 
-#ifdef __AVX512F__
-
-/* The lanes of `size` bytes whose bit is set move to the front, in order. The rest hold anything.
- */
-LF_INLINE lf_vector_i32 lf_compress(lf_vector_i32 lanes, uint32_t chosen, int size) {
-    typedef long long wide __attribute__((vector_size(LF_VECTOR_BYTES)));
-    if (size == 4)
-        return __builtin_ia32_compresssi512_mask(lanes, lanes, (uint16_t)chosen);
-    return (lf_vector_i32)__builtin_ia32_compressdi512_mask((wide)lanes, (wide)lanes,
-                                                            (uint8_t)chosen);
-}
-
-#else
-
 /* For each set of eight lanes, their numbers in rising order, four bits each. */
 #define LF_NIBBLE(set, n) (((set) >> (n) & 1U) * (n) << 4 * __builtin_popcount((set) % (1 << (n))))
 #define LF_SET(s)                                                                                  \
@@ -32,9 +18,18 @@ LF_INLINE lf_vector_i32 lf_compress(lf_vector_i32 lanes, uint32_t chosen, int si
 #define LF_64_SETS(s)                                                                              \
     LF_16_SETS(s), LF_16_SETS((s) + 16), LF_16_SETS((s) + 32), LF_16_SETS((s) + 48)
 
+/* The lanes of `size` bytes whose bit is set move to the front, in order. */
 LF_INLINE lf_vector_i32 lf_compress(lf_vector_i32 lanes, uint32_t chosen, int size) {
     static const uint32_t sets[] = {LF_64_SETS(0), LF_64_SETS(64), LF_64_SETS(128),
                                     LF_64_SETS(192)};
+#ifdef __AVX512F__
+    if (size == 4)
+        return __builtin_ia32_compresssi512_mask(lanes, lanes, (uint16_t)chosen);
+    typedef long long wide __attribute__((vector_size(LF_VECTOR_BYTES)));
+    wide nibbles = (wide)((lf_vector_i32){} + (int32_t)sets[chosen]);
+    return (lf_vector_i32)__builtin_ia32_permvardi512(
+        (wide)lanes, nibbles >> (wide){0, 4, 8, 12, 16, 20, 24, 28});
+#else
     static const uint32_t pairs[] = {LF_SET(0x00), LF_SET(0x03), LF_SET(0x0C), LF_SET(0x0F),
                                      LF_SET(0x30), LF_SET(0x33), LF_SET(0x3C), LF_SET(0x3F),
                                      LF_SET(0xC0), LF_SET(0xC3), LF_SET(0xCC), LF_SET(0xCF),
@@ -49,9 +44,8 @@ LF_INLINE lf_vector_i32 lf_compress(lf_vector_i32 lanes, uint32_t chosen, int si
     lf_vector_i32 places = (nibbles >> (lf_vector_i32){0, 4, 8, 12} & 3) * 0x04040404 + 0x03020100;
     return (lf_vector_i32)__builtin_neon_vqtbl1q_v((bytes)lanes, (bytes)places, SIXTEEN_BYTES);
 #endif
-}
-
 #endif
+}
 #else
 #define LF_COMPRESSES 0
 #endif

@@ -26,7 +26,7 @@ bool lf_sort_bare_rows(const lf_sort_worker *worker, const lf_sort_span *span,
     return true;
 }
 
-/* How many words are less than `word`. They all come first. */
+/* How many words are less than `word`. They are sorted. */
 static int32_t count_below(const lf_sort_job *job, const void *words, int32_t count, int64_t word) {
     int32_t low = 0;
     while (low < count) {
@@ -39,8 +39,7 @@ static int32_t count_below(const lf_sort_job *job, const void *words, int32_t co
     return low;
 }
 
-void lf_sort_bare(const lf_sort_worker *worker, const lf_sort_span *span, const int64_t *splitters,
-                  int32_t splitter_count, int32_t *starts) {
+void lf_sort_bare(const lf_sort_worker *worker, const lf_sort_span *span) {
     const lf_sort_job *job = worker->job;
     const lf_sort_order *order = &job->plan->order;
     int32_t count = (int32_t)span->count;
@@ -49,9 +48,7 @@ void lf_sort_bare(const lf_sort_worker *worker, const lf_sort_span *span, const 
     char *stack = lf_sort_at(worker, job->places.stack);
     const char *keys = lf_sort_reach_keys(worker, span->from.keys, count);
     bool lossy = job->keys->encode(order, size, words, keys, count);
-    if (splitters)
-        job->words->divide(words, count, splitters, splitter_count, starts, stack);
-    else if (job->words->falls(words, count))
+    if (job->words->falls(words, count))
         job->words->sort(words, words, count, stack);
     int64_t shared[] = {job->zero, lf_sort_nan(job)};
     int32_t firsts[2], counts[2] = {};

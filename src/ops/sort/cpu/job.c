@@ -58,7 +58,8 @@ static void lay_out(lf_sort_job *job, int64_t block_bytes) {
     int64_t used = LF_CACHE_LINE;
     at->places = reserve(&used, batch * 4);
     at->list = reserve(&used, LF_MAXIMUM(batch * 4, sizeof(lf_segment_list)));
-    at->words = reserve(&used, leaf * job->word_size);
+    at->words =
+        reserve(&used, (leaf + LF_SORT_INTAKE_ITEMS) * job->word_size + LF_SORT_SLACK_BYTES);
     at->sorted = reserve(&used, ranked * job->word_size);
     int64_t after_stack = used;
     at->stack = reserve(&after_stack, leaf * job->word_size + LF_SORT_STACK_SLACK_BYTES);
@@ -69,6 +70,7 @@ static void lay_out(lf_sort_job *job, int64_t block_bytes) {
     at->tie_stack = reserve(&used, ranked * 8 + LF_SORT_STACK_SLACK_BYTES);
     if (needed > LF_SORT_RANKED_ITEMS) {
         at->counts = reserve(&used, 8 * LF_SORT_PARTS_PER_THREAD << LF_SORT_MOST_BIN_BITS);
+        at->cursors = reserve(&used, 8 * LF_SORT_MOST_BUCKETS);
         at->bucket_of = reserve(&used, 2 << LF_SORT_MOST_BIN_BITS);
     }
     used = LF_MAXIMUM(used, after_stack);

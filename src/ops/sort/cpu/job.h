@@ -28,8 +28,8 @@ typedef struct lf_sort_span {
     lf_sort_side from, to;
     int64_t count;
     int64_t place; /* of its own items of the job's spare memory */
-    bool bucket; /* it is part of a longer one */
-bool wary; /* and kept much of that, so that no sample is trusted */
+    bool bucket;   /* it is part of a longer one */
+    bool wary;     /* and kept much of that, so that no sample is trusted */
 } lf_sort_span;
 
 /* Places in a member's memory. Those of bare and of ranked keys overlap. */
@@ -37,7 +37,7 @@ typedef struct lf_sort_places {
     int64_t words, keys;
     int64_t sorted, stack;
     int64_t tags, ties, tie_words, tie_stack, values;
-    int64_t places, list, counts, bucket_of, panel_keys, panel_values, end;
+    int64_t places, list, counts, bucket_of, cursors, panel_keys, panel_values, end;
 } lf_sort_places;
 
 typedef struct lf_sort_job {
@@ -130,12 +130,10 @@ void lf_sort_share(const lf_sort_worker *worker, int64_t tasks, lf_sort_task *ta
 /* The words of keys from all over a span, in its order. There must be as many keys. */
 void *lf_sort_sample(const lf_sort_worker *worker, const lf_sort_span *span, int32_t count);
 
-/* bare.c. The first takes rows, and fails at a -0 or a NaN. The second sorts one row, or only
- * divides it if there are splitters; these must set zero and NaN apart. */
+/* bare.c. The first fails at a -0 or a NaN. The second sorts one row. */
 bool lf_sort_bare_rows(const lf_sort_worker *worker, const lf_sort_span *span,
                        const lf_sort_rows *rows);
-void lf_sort_bare(const lf_sort_worker *worker, const lf_sort_span *span, const int64_t *splitters,
-                  int32_t splitter_count, int32_t *starts);
+void lf_sort_bare(const lf_sort_worker *worker, const lf_sort_span *span);
 void lf_sort_write_words(const lf_sort_worker *worker, lf_sort_column to, const void *words,
                          int32_t count);
 

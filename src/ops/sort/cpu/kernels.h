@@ -59,10 +59,9 @@ typedef struct lf_sort_word_kernels {
     /* Here it may not. */
     void (*sort_rows)(void *sorted, const void *words, const lf_sort_rows *rows, void *stack,
                       lf_sort_ahead *ahead);
-    /* Puts first the words up to the first splitter, then those up to the second, and so on. Gives
-     * the start of each such piece, and the end of the last. */
-    void (*divide)(void *words, int32_t count, const int64_t *splitters, int32_t splitter_count,
-                   int32_t *starts, void *stack);
+    /* Returns how many words are at most the pivot. Either side may be written over the words. */
+    int32_t (*split)(void *low, void *high, const void *words, int32_t count, int64_t pivot);
+    int64_t (*pivot)(const void *words, int32_t count); /* of hundreds at least */
     bool (*falls)(const void *words, int32_t count);
     /* Widens the extent. */
     void (*survey)(const void *words, int32_t count, int64_t zero, lf_sort_extent *extent);

@@ -88,47 +88,52 @@ bool lf_sort_pass_count(const lf_sort_pass *pass) {
     return !failed;
 }
 
+/* Adds to each part's counts those of the parts before it, and returns the last. */
+static const int64_t *accumulate(const lf_sort_pass *pass) {
+    int64_t *before = lf_sort_counts(pass, 0);
+    for (int64_t part = 1; part < pass->parts; part++) {
+        int64_t *counts = lf_sort_counts(pass, part);
+        for (int32_t bin = 0, bins = pass->bins; bin < bins; bin++)
+            counts[bin] += before[bin];
+        before = counts;
+    }
+    return before;
+}
+
 /* Any two neighbouring buckets together pass the aim, which bounds their number. */
 static int32_t form_buckets(const lf_sort_pass *pass, int64_t aim, uint16_t *bucket_of,
                             int64_t *starts) {
+    const int64_t *totals = accumulate(pass);
     int32_t bucket = 0;
-    starts[0] = starts[1] = 0;
-    for (int32_t bin = 0; bin < pass->bins; bin++) {
-        int64_t count = 0, held = starts[bucket + 1] - starts[bucket];
-        for (int64_t part = 0; part < pass->parts; part++)
-            count += lf_sort_counts(pass, part)[bin];
-        if (held > 0 && count > 0 && held + count > aim) {
-            bucket++;
-            starts[bucket + 1] = starts[bucket];
-        }
-        starts[bucket + 1] += count;
+    int64_t start = starts[0] = 0, end = 0;
+    for (int32_t bin = 0, bins = pass->bins; bin < bins; end += totals[bin++]) {
+        if (end + totals[bin] - start > aim && end > start && totals[bin] > 0)
+            starts[++bucket] = start = end;
         bucket_of[bin] = (uint16_t)bucket;
     }
+    starts[bucket + 1] = end;
     return bucket + 1;
-}
-
-/* Turns each part's counts into where it starts in each bucket. Its array is kept out of the
- * recursion. */
-[[gnu::noinline]] static void set_cursors(const lf_sort_pass *pass, const uint16_t *bucket_of,
-                                          const int64_t *starts, int32_t buckets) {
-    int64_t cursors[LF_SORT_MOST_BUCKETS];
-    memcpy(cursors, starts, (size_t)buckets * sizeof *cursors);
-    for (int64_t part = 0; part < pass->parts; part++) {
-        int64_t *table = lf_sort_counts(pass, part);
-        for (int32_t bin = 0, last = -1; bin < pass->bins; last = bucket_of[bin++]) {
-            int64_t count = table[bin];
-            if (bucket_of[bin] != last)
-                table[bucket_of[bin]] = cursors[bucket_of[bin]];
-            cursors[bucket_of[bin]] += count;
-        }
-    }
 }
 
 typedef struct scattering {
     const lf_sort_pass *pass;
     lf_sort_side target; /* has no keys if they are not needed again */
     const uint16_t *bucket_of;
+    const int64_t *starts;
+    int32_t buckets;
 } scattering;
+
+/* Where a part starts in each bucket. */
+static int64_t *find_cursors(const scattering *self, const lf_sort_worker *worker, int64_t part) {
+    int64_t *cursors = lf_sort_at(worker, worker->job->places.cursors);
+    memcpy(cursors, self->starts, (size_t)self->buckets * sizeof *cursors);
+    if (part == 0)
+        return cursors;
+    const int64_t *before = lf_sort_counts(self->pass, part - 1);
+    for (int32_t bin = 0; bin < self->pass->bins; bin++)
+        cursors[self->bucket_of[bin]] += before[bin];
+    return cursors;
+}
 
 /* As keys that are nearly sorted or reversed are. */
 static bool is_one_bucket(const scattering *self, const int32_t *digits, int32_t count) {
@@ -144,7 +149,7 @@ static void scatter_part(const void *argument, const lf_sort_worker *worker, int
     const scattering *self = argument;
     const lf_sort_job *job = worker->job;
     lf_sort_scattering to = {self->target.keys.data, self->target.values.data,
-                             lf_sort_counts(self->pass, part), self->bucket_of};
+                             find_cursors(self, worker, part), self->bucket_of};
     for (lf_sort_step step = {}; lf_sort_next_step(self->pass, part, LF_SORT_STEP_ITEMS, &step);) {
         lf_sort_side from = step.from;
         from.keys = (lf_sort_column){(char *)lf_sort_reach_keys(worker, from.keys, step.count),
@@ -193,8 +198,8 @@ void lf_sort_pass_finish(lf_sort_pass *pass, int64_t aim) {
     uint16_t *bucket_of = lf_sort_at(pass->leader, job->places.bucket_of);
     int64_t starts[LF_SORT_MOST_BUCKETS + 1];
     int32_t buckets = form_buckets(pass, aim, bucket_of, starts);
-    set_cursors(pass, bucket_of, starts, buckets);
-    scattering self = {pass, choose_target(job, &pass->span), bucket_of};
+
+    scattering self = {pass, choose_target(job, &pass->span), bucket_of, starts, buckets};
     bool last = pass->exact && self.target.keys.data == pass->span.to.keys.data;
     if (last && !job->plan->sorted_keys)
         self.target.keys.data = nullptr;

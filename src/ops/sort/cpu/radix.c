@@ -39,7 +39,7 @@ static lf_sort_extent find_extent(const lf_sort_pass *pass) {
 void lf_sort_by_radix(const lf_sort_worker *worker, const lf_sort_span *span) {
     lf_sort_pass pass = lf_sort_pass_over(worker, span);
     lf_sort_extent extent = find_extent(&pass);
-    int32_t bits = lf_log2_up(pass.part_items / LF_SORT_ITEMS_PER_BIN);
+    int32_t bits = lf_log2_up(span->count / LF_SORT_ITEMS_PER_BIN);
     bits = LF_MINIMUM(LF_MAXIMUM(bits, LF_SORT_LEAST_BIN_BITS), LF_SORT_MOST_BIN_BITS);
     pass.scale = lf_sort_scale_for(worker->job, &extent, bits);
     pass.bins = 1 << bits;

@@ -8,6 +8,7 @@
  *     output:  | a  a  a | b  b  b | c  c  c |
  *
  * A key that is common in the sample gets a bucket of its own, which needs no sorting. */
+#include "ops/sort/cpu/blocks.h"
 #include "ops/sort/cpu/move.h"
 
 /* Zero and NaN take up to four more. */
@@ -20,7 +21,8 @@ typedef struct division {
     int32_t splitter_count;
     int32_t *pieces; /* for each block: where each bucket's piece starts, and the last one ends */
     bool *done;
-    int64_t splitters[SPLITTER_ROOM], starts[SPLITTER_ROOM + 2];
+    int32_t splitters[SPLITTER_ROOM], medians[SPLITTER_ROOM + 1]; /* of the buckets */
+    int64_t starts[SPLITTER_ROOM + 2];
 } division;
 
 static int32_t *pieces_of(const division *self, int64_t block) {
@@ -47,7 +49,7 @@ static void add_splitter(const lf_sort_job *job, division *self, int64_t word) {
         return;
     for (int32_t i = self->splitter_count++; i > place; i--)
         self->splitters[i] = self->splitters[i - 1];
-    self->splitters[place] = word;
+    self->splitters[place] = (int32_t)word;
 }
 
 static void set_apart(const lf_sort_job *job, division *self, int64_t word) {
@@ -59,11 +61,11 @@ static void set_apart(const lf_sort_job *job, division *self, int64_t word) {
 static void choose_splitters(const lf_sort_worker *worker, division *self) {
     const lf_sort_job *job = worker->job;
     int32_t buckets = count_buckets(worker, self), count = buckets * LF_SORT_OVERSAMPLING;
-    void *sample = lf_sort_sample(worker, self->span, count);
+    int32_t *sample = lf_sort_sample(worker, self->span, count);
     job->words->sort(sample, sample, count, lf_sort_at(worker, job->places.stack));
     for (int32_t i = LF_SORT_OVERSAMPLING; i < count; i += LF_SORT_OVERSAMPLING) {
-        int64_t word = lf_sort_word(job, sample, i);
-        if (word == lf_sort_word(job, sample, i - LF_SORT_OVERSAMPLING))
+        int64_t word = sample[i];
+        if (word == sample[i - LF_SORT_OVERSAMPLING])
             set_apart(job, self, word);
         else
             add_splitter(job, self, word);
@@ -72,15 +74,22 @@ static void choose_splitters(const lf_sort_worker *worker, division *self) {
         set_apart(job, self, job->zero);
         set_apart(job, self, lf_sort_nan(job));
     }
+    for (int32_t bucket = 0, first = 0, end = 0; bucket <= self->splitter_count;
+         bucket++, first = end) {
+        while (end < count &&
+               (bucket == self->splitter_count || sample[end] <= self->splitters[bucket]))
+            end++;
+        self->medians[bucket] = sample[LF_MINIMUM((first + end) / 2, count - 1)];
+    }
 }
 
 static void divide_block(const void *argument, const lf_sort_worker *worker, int64_t block) {
     const division *self = argument;
     int64_t first = block * self->block_items;
-    lf_sort_span span = {.from = {lf_sort_column_from(self->span->from.keys, first)},
-                         .to = {lf_sort_column_from(self->spare, first)},
-                         .count = LF_MINIMUM(self->span->count - first, self->block_items)};
-    lf_sort_bare(worker, &span, self->splitters, self->splitter_count, pieces_of(self, block));
+    lf_sort_divide(worker, lf_sort_column_from(self->spare, first).data,
+                   lf_sort_column_from(self->span->from.keys, first),
+                   (int32_t)LF_MINIMUM(self->span->count - first, self->block_items),
+                   self->splitters, self->splitter_count, pieces_of(self, block));
 }
 
 static bool holds_one_word(const lf_sort_job *job, const division *self, int64_t bucket) {
@@ -88,7 +97,7 @@ static bool holds_one_word(const lf_sort_job *job, const division *self, int64_t
            (bucket < self->splitter_count ? self->splitters[bucket] : job->greatest);
 }
 
-static const char *piece_at(const division *self, int64_t block, int64_t bucket) {
+static char *piece_at(const division *self, int64_t block, int64_t bucket) {
     return self->spare.data +
            (block * self->block_items + pieces_of(self, block)[bucket]) * self->spare.stride;
 }
@@ -101,27 +110,22 @@ static void collect_bucket(const void *argument, const lf_sort_worker *worker, i
     bool equal = holds_one_word(job, self, bucket), sorts = !equal && count <= job->leaf;
     self->done[bucket] = equal || sorts;
     lf_sort_column to = lf_sort_column_from(self->span->to.keys, first);
-    char *words = lf_sort_at(worker, job->places.words);
+    lf_sort_intake intake = {worker, self->medians[bucket]};
     for (int64_t block = 0, taken = 0; taken < count; block++) {
-        const char *piece = piece_at(self, block, bucket);
+        lf_sort_column piece = {piece_at(self, block, bucket), job->key_size};
         const char *next = piece_at(self, LF_MINIMUM(block + 1, self->blocks - 1), bucket);
         int32_t length = pieces_of(self, block)[bucket + 1] - pieces_of(self, block)[bucket];
         int64_t ahead = LF_MINIMUM(length * self->spare.stride, LF_SORT_PREFETCH_BYTES);
         for (int64_t at = 0; at < ahead; at += LF_CACHE_LINE)
             __builtin_prefetch(next + at);
         if (sorts)
-            job->keys->encode(&job->plan->order, job->key_size, words + taken * job->word_size,
-                              piece, length);
+            lf_sort_take_in(&intake, piece, length);
         else
-            lf_sort_move(job, lf_sort_column_from(to, taken),
-                         (lf_sort_column){(char *)piece, job->key_size}, length, job->key_size);
+            lf_sort_move(job, lf_sort_column_from(to, taken), piece, length, job->key_size);
         taken += length;
     }
-    if (!sorts || count == 0)
-        return;
-    if (job->words->falls(words, (int32_t)count))
-        job->words->sort(words, words, (int32_t)count, lf_sort_at(worker, job->places.stack));
-lf_sort_write_words(worker, to, words, (int32_t)count);
+    if (sorts)
+        lf_sort_give_out(&intake, to);
 }
 
 void lf_sort_by_sample(const lf_sort_worker *worker, const lf_sort_span *span) {

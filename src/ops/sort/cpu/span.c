@@ -93,7 +93,7 @@ void lf_sort_one(const lf_sort_worker *worker, const lf_sort_span *span) {
     if (span->count > job->leaf || own.team)
         sort_long(&own, span);
     else if (job->sampled || (job->bare && !span->bucket))
-        lf_sort_bare(&own, span, nullptr, 0, nullptr);
+        lf_sort_bare(&own, span);
     else
         lf_sort_ranked(&own, span, nullptr);
 }

@@ -6,7 +6,7 @@ enum {
     LF_SORT_COST = 32,            /* sorting an item is as much work as reading this many bytes */
     LF_SORT_SHARED_ITEMS = 12000, /* the shortest line that threads share */
     LF_SORT_TASKS_PER_THREAD = 4, /* where each task has a cost of its own */
-    LF_SORT_PARTS_PER_THREAD = 2, /* of a radix pass */
+    LF_SORT_PARTS_PER_THREAD = 4, /* of a radix pass */
 
     /* What one thread sorts in its caches. */
     LF_SORT_BLOCK_BYTES = 256 << 10, /* of words */
@@ -28,18 +28,19 @@ enum {
     LF_SORT_MOST_BUCKETS = 1024,
     LF_SORT_MOST_SPLITTERS = 512,
 
+    LF_SORT_INTAKE_ITEMS = 512, /* that are encoded and split together */
     LF_SORT_OVERSAMPLING = 16,
     LF_SORT_LEAST_PIECE = 128,    /* items that a block gives a bucket, on average */
     LF_SORT_BLOCKS_PER_SPAN = 16, /* that a first pass leaves to a second */
-    LF_SORT_LEAST_FAN = 32, /* buckets of such a first pass */
-LF_SORT_SAMPLES = 1024,
+    LF_SORT_LEAST_FAN = 32,       /* buckets of such a first pass */
+    LF_SORT_SAMPLES = 1024,
     LF_SORT_FEW_KEYS = 64,         /* different ones; a multiple of 8 */
     LF_SORT_FEW_KEYS_PER_LANE = 4, /* if they are ranked */
     LF_SORT_SCATTER_AHEAD_BYTES = 16,
-    LF_SORT_STEP_ITEMS = 512, /* of a radix pass, that are read together */
+    LF_SORT_STEP_ITEMS = 256, /* of a radix pass, that are read together */
     LF_SORT_MOST_BIN_BITS = 12,
     LF_SORT_LEAST_BIN_BITS = 8,
-    LF_SORT_ITEMS_PER_BIN = 16,
+    LF_SORT_ITEMS_PER_BIN = 512,
     LF_SORT_BUCKET_ITEMS = 4096, /* that a radix pass aims at */
     LF_SORT_FIRST_FAN = 128,     /* buckets of a radix pass that another must follow */
 

@@ -35,9 +35,11 @@ LF_INLINE word_vector words_of(lf_sort_order order, word_vector keys, int size,
     if (size == 1 && order.nan_for_minus_zero)
         nan |= minus_zero;
     *lossy |= size == 1 && sign == 0 ? keys > 1 : nan | minus_zero; /* a bool has no sign */
+    lane zero = number_of_zero(order);
     vector_bits negative = size == LANE_BYTES ? keys < 0 : (keys & sign) != 0;
-    vector number = (vector)choose(negative, -magnitude, magnitude) + number_of_zero(order);
-    return choose(nan, splat(mask), (word_vector)number) ^ flip;
+    word_vector number = choose(negative, (word_vector)(zero - (vector)magnitude),
+                                opaque((word_vector)(zero + (vector)magnitude)));
+    return choose(nan, splat(mask), number) ^ flip;
 }
 
 LF_INLINE word_vector keys_of(lf_sort_order order, word_vector words) {

@@ -25,9 +25,9 @@ LF_INLINE void split_vector(word_vector words, uint32_t valid, word pivot, word 
     *high += count;
 }
 
-/* Returns how many words are at most the pivot. Either side may be written over the words. */
-LF_INLINE int32_t split_as(word *low, word *high, const word *words, int32_t count, word pivot,
-                           [[maybe_unused]] bool far) {
+/* If the words are `far`, they are not in the first-level cache. */
+LF_INLINE int32_t split(word *low, word *high, const word *words, int32_t count, word pivot,
+                        [[maybe_unused]] bool far) {
     const word *start = low, *end = words + count;
 #if LF_COMPRESSES
     for (; words + 2 * VECTOR_LANES <= end; words += 2 * VECTOR_LANES) {
@@ -37,6 +37,7 @@ LF_INLINE int32_t split_as(word *low, word *high, const word *words, int32_t cou
             for (int at = 0; at < 2 * LF_VECTOR_BYTES; at += LF_CACHE_LINE)
                 __builtin_prefetch((const char *)words + LF_SORT_SPLIT_AHEAD_BYTES + at);
             __builtin_prefetch((const char *)high + LF_SORT_SPLIT_AHEAD_BYTES / 2, 1);
+            __builtin_prefetch((const char *)low + LF_SORT_SPLIT_AHEAD_BYTES / 2, 1);
         }
         split_vector(first, ALL_LANES, pivot, &low, &high);
         split_vector(second, ALL_LANES, pivot, &low, &high);
@@ -57,10 +58,9 @@ LF_INLINE int32_t split_as(word *low, word *high, const word *words, int32_t cou
     return (int32_t)(low - start);
 }
 
-LF_INLINE int32_t split(word *low, word *high, const word *words, int32_t count, word pivot) {
-    return count > LF_SORT_NEAR_BYTES / LANE_BYTES
-               ? split_as(low, high, words, count, pivot, true)
-               : split_as(low, high, words, count, pivot, false);
+[[gnu::noinline]] static int32_t split_far(void *low, void *high, const void *words, int32_t count,
+                                           int64_t pivot) {
+    return split(low, high, words, count, (word)pivot, true);
 }
 
 LF_INLINE word_vector median(word_vector a, word_vector b, word_vector c) {
@@ -125,8 +125,10 @@ static void quicksort(word *sorted, const word *words, int32_t count, word *stac
         }
         word pivot = known.wary ? (known.low & known.high) + ((known.low ^ known.high) >> 1)
                                 : LF_MINIMUM(sample_pivot(words, count), known.high - 1);
-        int32_t low = split(sorted, stack, words, count, pivot), high = count - low;
-        int32_t few = count / LF_SORT_BAD_SPLIT;
+        int32_t low = count > LF_SORT_NEAR_BYTES / LANE_BYTES
+                          ? split_far(sorted, stack, words, count, pivot)
+                          : split(sorted, stack, words, count, pivot, false);
+        int32_t high = count - low, few = count / LF_SORT_BAD_SPLIT;
         quicksort(sorted, sorted, low, top_after(stack, high),
                   (bounds){known.low, pivot, high < few});
         known = (bounds){pivot + 1, known.high, low < few};
@@ -135,22 +137,4 @@ static void quicksort(word *sorted, const word *words, int32_t count, word *stac
 
     if (count > 0)
         sort_by_network(sorted, words, count);
-}
-
-/* The same walk with given pivots. `starts` holds the first piece's start and the last one's end.
- */
-static void divide_part(word *home, const word *words, const int64_t *splitters, int32_t count,
-                        int32_t *starts, word *stack) {
-    while (count > 0) {
-        int32_t half = count / 2, length = starts[count + 1] - starts[0];
-        int32_t low = split(home + starts[0], stack, words, length, (word)splitters[half]);
-        starts[half + 1] = starts[0] + low;
-        divide_part(home, home + starts[0], splitters, half, starts,
-                    top_after(stack, length - low));
-        words = stack, splitters += half + 1, starts += half + 1, count -= half + 1;
-    }
-    word *piece = home + starts[0];
-    for (int32_t i = 0, length = starts[1] - starts[0]; words != piece && i < length;
-         i += VECTOR_LANES)
-        store(piece + i, load(words + i));
 }

@@ -5,12 +5,7 @@ static void sort(void *sorted, const void *words, int32_t count, void *stack) {
     quicksort(sorted, words, count, stack, (bounds){LEAST, GREATEST});
 }
 
-static void divide(void *words, int32_t count, const int64_t *splitters, int32_t splitter_count,
-                   int32_t *starts, void *stack) {
-    starts[0] = 0;
-    starts[splitter_count + 1] = count;
-    divide_part(words, words, splitters, splitter_count, starts, stack);
-}
+static int64_t pivot(const void *words, int32_t count) { return sample_pivot(words, count); }
 
 /* A word moves back by the greater words before it in its row, and on by the lesser ones after it.
  * Vectors take no notice of where rows end. */
@@ -248,5 +243,5 @@ static void transpose(char *to, int64_t to_stride, const char *from, int64_t fro
 }
 
 const lf_sort_word_kernels LF_KERNEL_NAME(lf_sort) = {
-    sort,    sort_rows, divide, falls,         survey,    digits,      tally,
-    look_up, tag,       untag,  number_places, transpose, VECTOR_LANES};
+    sort,  sort_rows, split_far, pivot, falls,         survey,    digits,
+    tally, look_up,   tag,       untag, number_places, transpose, VECTOR_LANES};
