@@ -82,16 +82,22 @@ static void falling(line *self) {
                        (double)(self->sign / 2)));
 }
 
-/* Turning these round would swap the zeros. */
+/* The zeros must keep their order. */
 static void falling_to_zeros(line *self) {
     falling(self);
     set(self, self->count - 2, self->sign);
 }
 
+/* Runs of equal keys cross the steps of the check. */
+static void falling_in_runs(line *self) {
+    for (int64_t i = 0; i < self->count; i++)
+        set(self, i, (uint64_t)(self->count - i) / 37);
+}
+
 /* The only rise lies between two steps of the check. */
 static void falling_but_once(line *self) {
     falling(self);
-    set(self, 3 * LF_SORT_BATCH_ITEMS, self->sign / 2);
+    set(self, 3 * LF_SORT_CHECKED_ITEMS, self->sign / 2);
 }
 
 typedef struct results {
@@ -173,6 +179,7 @@ static void few_keys(void **) {
 static void falling_keys(void **) {
     check(falling);
     check(falling_to_zeros);
+    check(falling_in_runs);
     check(falling_but_once);
 }
 

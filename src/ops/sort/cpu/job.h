@@ -90,6 +90,12 @@ LF_INLINE lf_sort_side lf_sort_side_from(lf_sort_side side, int64_t first) {
                           lf_sort_column_from(side.values, first), side.index + first};
 }
 
+/* Whether the output can be written anywhere without harm to the input. */
+LF_INLINE bool lf_sort_is_apart(const lf_sort_span *span) {
+    return span->from.keys.data != span->to.keys.data &&
+           (!span->to.values.data || span->from.values.data != span->to.values.data);
+}
+
 LF_INLINE int64_t lf_sort_word(const lf_sort_job *job, const void *words, int64_t index) {
     return job->word_size == 8 ? ((const int64_t *)words)[index] : ((const int32_t *)words)[index];
 }
@@ -140,10 +146,13 @@ void lf_sort_write_words(const lf_sort_worker *worker, lf_sort_column to, const 
 /* ranked.c. Null `rows` stand for one. */
 void lf_sort_ranked(const lf_sort_worker *worker, const lf_sort_span *span,
                     const lf_sort_rows *rows);
+/* Sorts a short span if its words never rise. */
+bool lf_sort_turn(const lf_sort_worker *worker, const lf_sort_span *span, const void *words);
 lf_sort_scale lf_sort_scale_for(const lf_sort_job *job, const lf_sort_extent *extent, int32_t bits);
 static constexpr lf_sort_extent LF_SORT_NO_EXTENT = {INT64_MAX, INT64_MIN, UINT64_MAX, UINT64_MAX};
 
-/* few.c, which may refuse; sample.c and radix.c. */
+/* Long spans: monotone.c and few.c, which may refuse; sample.c and radix.c. */
+bool lf_sort_if_monotone(const lf_sort_worker *worker, const lf_sort_span *span);
 bool lf_sort_if_few(const lf_sort_worker *worker, const lf_sort_span *span);
 void lf_sort_by_sample(const lf_sort_worker *worker, const lf_sort_span *span);
 void lf_sort_by_radix(const lf_sort_worker *worker, const lf_sort_span *span);

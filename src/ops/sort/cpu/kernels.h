@@ -63,6 +63,8 @@ typedef struct lf_sort_word_kernels {
     int32_t (*split)(void *low, void *high, const void *words, int32_t count, int64_t pivot);
     int64_t (*pivot)(const void *words, int32_t count); /* of hundreds at least */
     bool (*falls)(const void *words, int32_t count);
+    /* Gives the stable order of words that never rise, and fails on others. */
+    bool (*turn)(int32_t *order, const void *words, int32_t count);
     /* Widens the extent. */
     void (*survey)(const void *words, int32_t count, int64_t zero, lf_sort_extent *extent);
     void (*digits)(int32_t *digits, const void *words, int32_t count, const lf_sort_scale *scale);
@@ -80,6 +82,10 @@ typedef struct lf_sort_word_kernels {
                      int32_t place_bits);
     /* Completes rows that have items and lengths. For 32-bit words only. */
     void (*number_places)(lf_sort_rows *rows, int32_t *places);
+    /* Indices as wide as a word. They count on from `first`; or they are `first` and the order; or
+     * with `places` too, they are the places that the order chose. */
+    void (*write_indices)(char *to, int64_t stride, const int32_t *order, const int32_t *places,
+                          int64_t first, int32_t count);
     /* Of items as wide as a word. Both counts are at least `lanes`. */
     void (*transpose)(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int64_t rows, int64_t columns);

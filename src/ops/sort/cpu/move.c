@@ -1,7 +1,5 @@
 #include "ops/sort/cpu/move.h"
 
-#include "core/type.h"
-
 #include <string.h>
 
 void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from, int64_t count,
@@ -14,21 +12,18 @@ void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from
         job->mover->move(to.data, from.data, &(lf_pieces){count, size, to.stride, from.stride});
 }
 
-LF_INLINE void count_from(lf_sort_column to, int64_t first, int64_t count, uint32_t size) {
-    for (int64_t i = 0; i < count; i++)
-        lf_store_bits(to.data + i * to.stride, size, (uint64_t)(first + i));
+void lf_sort_make_indices(const lf_sort_job *job, lf_sort_column to, const int32_t *order,
+                          const int32_t *places, int64_t first, int32_t count) {
+    const lf_sort_word_kernels *kernels = job->value_size == 8 ? job->words64 : job->words32;
+    kernels->write_indices(to.data, to.stride, order, places, first, count);
 }
 
 void lf_sort_move_values(const lf_sort_job *job, lf_sort_column to, lf_sort_side from,
                          int64_t count) {
     if (from.values.data)
         lf_sort_move(job, to, from.values, count, job->value_size);
-    else if (job->value_size == 8 && to.stride == 8)
-        count_from((lf_sort_column){to.data, 8}, from.index, count, 8);
-    else if (job->value_size == 4 && to.stride == 4)
-        count_from((lf_sort_column){to.data, 4}, from.index, count, 4);
     else if (job->value_size > 0)
-        count_from(to, from.index, count, (uint32_t)job->value_size);
+        lf_sort_make_indices(job, to, nullptr, nullptr, from.index, (int32_t)count);
 }
 
 void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from, int64_t count) {

@@ -181,9 +181,7 @@ static lf_sort_side choose_target(const lf_sort_job *job, lf_sort_span *span) {
     if (!to->keys.data)
         to->keys = (lf_sort_column){job->second_keys + span->place * job->key_size, job->key_size};
     bool dense = to->keys.stride == job->key_size && to->values.stride == job->value_size;
-    bool apart = from->keys.data != to->keys.data &&
-                 (!to->values.data || from->values.data != to->values.data);
-    if (dense && apart)
+    if (dense && lf_sort_is_apart(span))
         return *to;
     if (from->keys.data == spare.keys.data) {
         lf_sort_move(job, to->keys, from->keys, span->count, job->key_size);

@@ -103,13 +103,6 @@ static void permute(const lf_sort_job *job, lf_sort_column to, lf_sort_column fr
     }
 }
 
-LF_INLINE void write_indices(lf_sort_column to, const int32_t *order, const int32_t *places,
-                             int64_t first, int32_t count, uint32_t size) {
-    for (int32_t i = 0; i < count; i++)
-        lf_store_bits(to.data + i * to.stride, size,
-                      (uint64_t)(places ? order[i] - i + places[i] : first + order[i]));
-}
-
 static void move_in_order(const lf_sort_worker *worker, const lf_sort_span *span,
                           const int32_t *order, const int32_t *places) {
     const lf_sort_job *job = worker->job;
@@ -121,12 +114,16 @@ static void move_in_order(const lf_sort_worker *worker, const lf_sort_span *span
     if (span->from.values.data)
         permute(job, to, span->from.values, order, count, job->value_size,
                 lf_sort_at(worker, job->places.values), job->value_room / count);
-    else if (job->value_size == 8 && to.stride == 8)
-        write_indices((lf_sort_column){to.data, 8}, order, places, span->from.index, count, 8);
-    else if (job->value_size == 4 && to.stride == 4)
-        write_indices((lf_sort_column){to.data, 4}, order, places, span->from.index, count, 4);
     else if (job->value_size > 0)
-        write_indices(to, order, places, span->from.index, count, (uint32_t)job->value_size);
+        lf_sort_make_indices(job, to, order, places, span->from.index, count);
+}
+
+bool lf_sort_turn(const lf_sort_worker *worker, const lf_sort_span *span, const void *words) {
+    int32_t *order = lf_sort_at(worker, worker->job->places.tags);
+    if (!worker->job->words->turn(order, words, (int32_t)span->count))
+        return false;
+    move_in_order(worker, span, order, nullptr);
+    return true;
 }
 
 void lf_sort_ranked(const lf_sort_worker *worker, const lf_sort_span *span,
@@ -137,10 +134,10 @@ void lf_sort_ranked(const lf_sort_worker *worker, const lf_sort_span *span,
     if (rows) {
         const int32_t *places = job->plan->segments.offsets ? nullptr : rows->places;
         move_in_order(worker, span, find_order(worker, span, words, rows), places);
-    } else if (job->words->falls(words, count)) {
+    } else if (!job->words->falls(words, count)) {
+        lf_sort_move_items(job, span->to, span->from, count);
+    } else if (!lf_sort_turn(worker, span, words)) {
         lf_sort_rows row = {count, count, &count};
         move_in_order(worker, span, find_order(worker, span, words, &row), nullptr);
-    } else {
-        lf_sort_move_items(job, span->to, span->from, count);
     }
 }

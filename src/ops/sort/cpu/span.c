@@ -37,47 +37,8 @@ void *lf_sort_sample(const lf_sort_worker *worker, const lf_sort_span *span, int
     return lf_sort_read_words(worker, to, count);
 }
 
-typedef struct inspection {
-    lf_sort_span span;
-    bool backwards; /* so equal keys must have the same bits */
-    bool *failed;
-} inspection;
-
-/* A step sees the next one's first key too. Its items move at once, while they are in the cache. */
-static void inspect(const void *argument, const lf_sort_worker *worker, int64_t step) {
-    const inspection *self = argument;
-    const lf_sort_job *job = worker->job;
-    if (__atomic_load_n(self->failed, __ATOMIC_RELAXED))
-        return;
-    int64_t first = step * LF_SORT_BATCH_ITEMS, rest = self->span.count - first;
-    int32_t seen = (int32_t)LF_MINIMUM(rest, LF_SORT_BATCH_ITEMS + 1);
-    lf_sort_side from = lf_sort_side_from(self->span.from, first);
-    bool lossy = lf_sort_encode(worker, from.keys, seen);
-    if ((lossy && self->backwards) ||
-        job->words->falls(lf_sort_at(worker, job->places.words), seen))
-        __atomic_store_n(self->failed, true, __ATOMIC_RELAXED);
-    else
-        lf_sort_move_items(job, lf_sort_side_from(self->span.to, first), from,
-                           LF_MINIMUM(rest, LF_SORT_BATCH_ITEMS));
-}
-
-static bool move_if_sorted(const lf_sort_worker *worker, const lf_sort_span *span, bool backwards) {
-    bool failed = false;
-    inspection self = {*span, backwards, &failed};
-    lf_sort_column *keys = &self.span.from.keys;
-    if (backwards)
-        *keys = (lf_sort_column){keys->data + (span->count - 1) * keys->stride, -keys->stride};
-    if (worker->job->words->falls(lf_sort_sample(worker, &self.span, LF_SORT_PROBES),
-                                  LF_SORT_PROBES))
-        return false;
-    lf_sort_share(worker, lf_divide_up(span->count, LF_SORT_BATCH_ITEMS), inspect, &self);
-    return !failed;
-}
-
 static void sort_long(const lf_sort_worker *worker, const lf_sort_span *span) {
-    bool bare = worker->job->bare, reversible = bare && span->from.keys.data != span->to.keys.data;
-    if (move_if_sorted(worker, span, false) || (reversible && move_if_sorted(worker, span, true)) ||
-        lf_sort_if_few(worker, span))
+    if (lf_sort_if_monotone(worker, span) || lf_sort_if_few(worker, span))
         return;
     if (worker->job->sampled && !span->wary)
         lf_sort_by_sample(worker, span);

@@ -8,6 +8,8 @@
 
 typedef signed_lane word;
 typedef vector_bits word_vector;
+typedef uint32_t digit_vector
+    __attribute__((vector_size(4 * VECTOR_LANES), aligned(4))); /* or indices */
 
 static constexpr word GREATEST = (word)((lane)-1 >> 1), LEAST = -GREATEST - 1;
 

@@ -72,6 +72,31 @@ static bool falls(const void *given, int32_t count) {
     return false;
 }
 
+static bool turn(int32_t *order, const void *given, int32_t count) {
+    const word *words = given;
+    int32_t tied = count; /* nothing before it is */
+    for (int32_t i = 0; i < count; i += VECTOR_LANES) {
+        word_vector own = load(words + i), next = load(words + i + 1);
+        uint64_t unfallen = mask_to_bits((own <= next) & mask_first(count - 1 - i));
+        if (unfallen & mask_to_bits(own < next))
+            return false;
+        tied = unfallen ? LF_MINIMUM(tied, i) : tied;
+        *(digit_vector *)(order + i) =
+            __builtin_convertvector(count - 1 - i - lane_numbers(), digit_vector);
+    }
+    for (int32_t first = tied; first < count;) {
+        uint64_t ties = mask_to_bits(load(words + first) == load(words + first + 1));
+        first += __builtin_ctzll(ties | 1ULL << VECTOR_LANES);
+        int32_t end = first;
+        while (ties && end < count && words[end] == words[first])
+            end++;
+#pragma clang loop vectorize(disable)
+        for (int32_t *place = order + count - end; first < end; first++)
+            *place++ = first;
+    }
+    return true;
+}
+
 /* With the top bit flipped, distances from zero compare as words do. */
 static void survey(const void *given, int32_t count, int64_t zero, lf_sort_extent *extent) {
     const word *words = given;
@@ -90,8 +115,6 @@ static void survey(const void *given, int32_t count, int64_t zero, lf_sort_exten
     extent->above = LF_MINIMUM(extent->above, (lane)(__builtin_reduce_min(above) ^ LEAST));
     extent->below = LF_MINIMUM(extent->below, (lane)(__builtin_reduce_min(below) ^ LEAST));
 }
-
-typedef uint32_t digit_vector __attribute__((vector_size(4 * VECTOR_LANES), aligned(4)));
 
 LF_INLINE digit_vector digits_of(lf_sort_scale scale, word_vector below, word_vector above) {
     below = __builtin_elementwise_min(below, splat((word)scale.gap_low));
@@ -212,6 +235,25 @@ static void number_places(lf_sort_rows *rows, int32_t *places) {
 #define number_places nullptr
 #endif
 
+LF_INLINE word_vector indices_at(const int32_t *order, const int32_t *places, word first,
+                                 int32_t i) {
+    if (places)
+        return load_places(order + i) - lane_numbers() - i + load_places(places + i);
+    return (order ? load_places(order + i) : lane_numbers() + i) + first;
+}
+
+static void write_indices(char *to, int64_t stride, const int32_t *order, const int32_t *places,
+                          int64_t first, int32_t count) {
+    int32_t i = 0;
+    for (; stride == LANE_BYTES && i + VECTOR_LANES <= count; i += VECTOR_LANES) {
+        __builtin_prefetch(to + i * stride + LF_SORT_PREFETCH_BYTES, 1);
+        store((word *)to + i, indices_at(order, places, (word)first, i));
+    }
+    LF_ROLLED
+    for (; i < count; i++)
+        *(word *)(to + i * stride) = indices_at(order, places, (word)first, i)[0];
+}
+
 /* The last tile of each direction overlaps the one before. */
 static void transpose(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int64_t rows, int64_t columns) {
@@ -243,5 +285,5 @@ static void transpose(char *to, int64_t to_stride, const char *from, int64_t fro
 }
 
 const lf_sort_word_kernels LF_KERNEL_NAME(lf_sort) = {
-    sort,  sort_rows, split_far, pivot, falls,         survey,    digits,
-    tally, look_up,   tag,       untag, number_places, transpose, VECTOR_LANES};
+    sort,  sort_rows, split_far, pivot, falls,         turn,          survey,    digits,
+    tally, look_up,   tag,       untag, number_places, write_indices, transpose, VECTOR_LANES};
