@@ -28,6 +28,14 @@ typedef struct lf_sort_ahead {
     } streams[3];
 } lf_sort_ahead;
 
+/* Indices count on from `first`; or they are `first` plus the order; or with `places` too, they are
+ * the places that the order chose. */
+typedef struct lf_sort_indices {
+    int64_t first;
+    const int32_t *order, *places;
+    bool backwards; /* the next ones will be written before these */
+} lf_sort_indices;
+
 /* Where words lie. `above` and `below` count the unused words on either side of zero's. */
 typedef struct lf_sort_extent {
     int64_t low, high;
@@ -82,10 +90,8 @@ typedef struct lf_sort_word_kernels {
                      int32_t place_bits);
     /* Completes rows that have items and lengths. For 32-bit words only. */
     void (*number_places)(lf_sort_rows *rows, int32_t *places);
-    /* Indices as wide as a word. They count on from `first`; or they are `first` and the order; or
-     * with `places` too, they are the places that the order chose. */
-    void (*write_indices)(char *to, int64_t stride, const int32_t *order, const int32_t *places,
-                          int64_t first, int32_t count);
+    /* As wide as a word. */
+    void (*write_indices)(char *to, int64_t stride, const lf_sort_indices *indices, int32_t count);
     /* Of items as wide as a word. Both counts are at least `lanes`. */
     void (*transpose)(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                       int64_t rows, int64_t columns);

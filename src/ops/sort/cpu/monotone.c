@@ -30,6 +30,7 @@ static int32_t next_run(const lf_sort_job *job, const void *words, int32_t index
 /* A step takes the runs of equal keys that start in it, and fails if the last goes on too far. */
 static bool move_falling(const lf_sort_worker *worker, const lf_sort_span *span, int64_t first) {
     const lf_sort_job *job = worker->job;
+
     int32_t before = first > 0;
     int64_t base = first - before;
     int32_t seen =

@@ -12,10 +12,10 @@ void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from
         job->mover->move(to.data, from.data, &(lf_pieces){count, size, to.stride, from.stride});
 }
 
-void lf_sort_make_indices(const lf_sort_job *job, lf_sort_column to, const int32_t *order,
-                          const int32_t *places, int64_t first, int32_t count) {
+void lf_sort_make_indices(const lf_sort_job *job, lf_sort_column to, const lf_sort_indices *indices,
+                          int32_t count) {
     const lf_sort_word_kernels *kernels = job->value_size == 8 ? job->words64 : job->words32;
-    kernels->write_indices(to.data, to.stride, order, places, first, count);
+    kernels->write_indices(to.data, to.stride, indices, count);
 }
 
 void lf_sort_move_values(const lf_sort_job *job, lf_sort_column to, lf_sort_side from,
@@ -23,7 +23,7 @@ void lf_sort_move_values(const lf_sort_job *job, lf_sort_column to, lf_sort_side
     if (from.values.data)
         lf_sort_move(job, to, from.values, count, job->value_size);
     else if (job->value_size > 0)
-        lf_sort_make_indices(job, to, nullptr, nullptr, from.index, (int32_t)count);
+        lf_sort_make_indices(job, to, &(lf_sort_indices){from.index}, (int32_t)count);
 }
 
 void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from, int64_t count) {

@@ -7,9 +7,8 @@
 void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from, int64_t count,
                   int64_t size);
 
-/* See the kernel write_indices. */
-void lf_sort_make_indices(const lf_sort_job *job, lf_sort_column to, const int32_t *order,
-                          const int32_t *places, int64_t first, int32_t count);
+void lf_sort_make_indices(const lf_sort_job *job, lf_sort_column to, const lf_sort_indices *indices,
+                          int32_t count);
 
 /* Makes them, if they are indices that are in no memory yet. Those come under 2^31 at a time. */
 void lf_sort_move_values(const lf_sort_job *job, lf_sort_column to, lf_sort_side from,

@@ -104,7 +104,7 @@ static void permute(const lf_sort_job *job, lf_sort_column to, lf_sort_column fr
 }
 
 static void move_in_order(const lf_sort_worker *worker, const lf_sort_span *span,
-                          const int32_t *order, const int32_t *places) {
+                          const int32_t *order, const int32_t *places, bool backwards) {
     const lf_sort_job *job = worker->job;
     int32_t count = (int32_t)span->count;
     lf_sort_column to = span->to.values;
@@ -115,14 +115,15 @@ static void move_in_order(const lf_sort_worker *worker, const lf_sort_span *span
         permute(job, to, span->from.values, order, count, job->value_size,
                 lf_sort_at(worker, job->places.values), job->value_room / count);
     else if (job->value_size > 0)
-        lf_sort_make_indices(job, to, order, places, span->from.index, count);
+        lf_sort_make_indices(job, to,
+                             &(lf_sort_indices){span->from.index, order, places, backwards}, count);
 }
 
 bool lf_sort_turn(const lf_sort_worker *worker, const lf_sort_span *span, const void *words) {
     int32_t *order = lf_sort_at(worker, worker->job->places.tags);
     if (!worker->job->words->turn(order, words, (int32_t)span->count))
         return false;
-    move_in_order(worker, span, order, nullptr);
+    move_in_order(worker, span, order, nullptr, true);
     return true;
 }
 
@@ -133,11 +134,11 @@ void lf_sort_ranked(const lf_sort_worker *worker, const lf_sort_span *span,
     const void *words = lf_sort_read_words(worker, span->from.keys, count);
     if (rows) {
         const int32_t *places = job->plan->segments.offsets ? nullptr : rows->places;
-        move_in_order(worker, span, find_order(worker, span, words, rows), places);
+        move_in_order(worker, span, find_order(worker, span, words, rows), places, false);
     } else if (!job->words->falls(words, count)) {
         lf_sort_move_items(job, span->to, span->from, count);
     } else if (!lf_sort_turn(worker, span, words)) {
         lf_sort_rows row = {count, count, &count};
-        move_in_order(worker, span, find_order(worker, span, words, &row), nullptr);
+        move_in_order(worker, span, find_order(worker, span, words, &row), nullptr, false);
     }
 }

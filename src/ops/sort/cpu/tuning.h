@@ -24,9 +24,9 @@ enum {
     LF_SORT_TILES_AHEAD = 3, /* of a transposition */
 
     /* Long lines. */
-    LF_SORT_PROBES = 64,              /* keys that must be in order before all are checked */
-    LF_SORT_CHECKED_ITEMS = 1024,     /* in a step of that check */
-    LF_SORT_LONGEST_TURNED_RUN = 256, /* of equal keys, that can always cross such steps */
+    LF_SORT_PROBES = 64,             /* keys that must be in order before all are checked */
+    LF_SORT_CHECKED_ITEMS = 256,     /* in a step of that check */
+    LF_SORT_LONGEST_TURNED_RUN = 48, /* of equal keys, that can always cross such steps */
     LF_SORT_MOST_BUCKETS = 1024,
     LF_SORT_MOST_SPLITTERS = 512,
 

@@ -75,14 +75,15 @@ static bool falls(const void *given, int32_t count) {
 static bool turn(int32_t *order, const void *given, int32_t count) {
     const word *words = given;
     int32_t tied = count; /* nothing before it is */
-    for (int32_t i = 0; i < count; i += VECTOR_LANES) {
+    digit_vector index = __builtin_convertvector(count - 1 - lane_numbers(), digit_vector);
+    for (int32_t i = 0; i < count; i += VECTOR_LANES, index -= VECTOR_LANES) {
         word_vector own = load(words + i), next = load(words + i + 1);
-        uint64_t unfallen = mask_to_bits((own <= next) & mask_first(count - 1 - i));
-        if (unfallen & mask_to_bits(own < next))
+        *(digit_vector *)(order + i) = index;
+        if (__builtin_expect(!mask_to_bits(own <= next), 1))
+            continue;
+        if (mask_to_bits((own < next) & mask_first(count - 1 - i)))
             return false;
-        tied = unfallen ? LF_MINIMUM(tied, i) : tied;
-        *(digit_vector *)(order + i) =
-            __builtin_convertvector(count - 1 - i - lane_numbers(), digit_vector);
+        tied = LF_MINIMUM(tied, i);
     }
     for (int32_t first = tied; first < count;) {
         uint64_t ties = mask_to_bits(load(words + first) == load(words + first + 1));
@@ -235,23 +236,24 @@ static void number_places(lf_sort_rows *rows, int32_t *places) {
 #define number_places nullptr
 #endif
 
-LF_INLINE word_vector indices_at(const int32_t *order, const int32_t *places, word first,
-                                 int32_t i) {
-    if (places)
-        return load_places(order + i) - lane_numbers() - i + load_places(places + i);
-    return (order ? load_places(order + i) : lane_numbers() + i) + first;
+LF_INLINE word_vector indices_at(lf_sort_indices indices, int32_t i) {
+    if (indices.places)
+        return load_places(indices.order + i) - lane_numbers() - i +
+               load_places(indices.places + i);
+    return places_at(indices.order, i) + (word)indices.first;
 }
 
-static void write_indices(char *to, int64_t stride, const int32_t *order, const int32_t *places,
-                          int64_t first, int32_t count) {
+static void write_indices(char *to, int64_t stride, const lf_sort_indices *given, int32_t count) {
+    lf_sort_indices indices = *given;
+    int64_t ahead = indices.backwards ? -count * stride : LF_SORT_PREFETCH_BYTES;
     int32_t i = 0;
     for (; stride == LANE_BYTES && i + VECTOR_LANES <= count; i += VECTOR_LANES) {
-        __builtin_prefetch(to + i * stride + LF_SORT_PREFETCH_BYTES, 1);
-        store((word *)to + i, indices_at(order, places, (word)first, i));
+        __builtin_prefetch(to + i * stride + ahead, 1);
+        store((word *)to + i, indices_at(indices, i));
     }
     LF_ROLLED
     for (; i < count; i++)
-        *(word *)(to + i * stride) = indices_at(order, places, (word)first, i)[0];
+        *(word *)(to + i * stride) = indices_at(indices, i)[0];
 }
 
 /* The last tile of each direction overlaps the one before. */
