@@ -1,7 +1,5 @@
 #include "ops/sort/cpu/move.h"
 
-#include <string.h>
-
 void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from, int64_t count,
                   int64_t size) {
     if (to.data == from.data)
@@ -67,24 +65,11 @@ lf_sort_ahead lf_sort_ahead_of(const lf_sort_job *job, const lf_sort_span *span)
     return ahead;
 }
 
-/* Small values of odd sizes are not worth a call. */
-LF_INLINE void copy_item(char *to, const char *from, size_t size) {
-    if (__builtin_constant_p(size) || size < 4 || size > 16) {
-        memcpy(to, from, size);
-    } else if (size < 8) {
-        memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-    }
-}
-
 LF_INLINE void gather(lf_sort_column to, const char *from, const int32_t *order, int32_t count,
                       size_t size) {
 #pragma clang loop vectorize(disable) unroll_count(4)
     for (int64_t i = 0; i < count; i++)
-        copy_item(to.data + i * to.stride, from + (size_t)order[i] * size, size);
+        lf_sort_copy_item(to.data + i * to.stride, from + (size_t)order[i] * size, size);
 }
 
 void lf_sort_gather(lf_sort_column to, const char *from, const int32_t *order, int32_t count,
@@ -95,62 +80,5 @@ void lf_sort_gather(lf_sort_column to, const char *from, const int32_t *order, i
     case 4: gather(to, from, order, count, 4); break;
     case 8: gather(to, from, order, count, 8); break;
     default: gather(to, from, order, count, (size_t)size);
-    }
-}
-
-/* No prefetcher follows so many streams, so each store asks for the memory a little way on. */
-LF_INLINE void put(char *to, const char *from, size_t size) {
-    __builtin_prefetch(to + size + LF_SORT_SCATTER_AHEAD_BYTES, 1);
-    copy_item(to, from, size);
-}
-
-LF_INLINE void scatter_one(lf_sort_scattering to, const char *keys, lf_sort_column values,
-                           int32_t digit, size_t i, size_t key_size, size_t value_size) {
-    size_t place = (size_t)to.cursors[to.bucket_of[digit]]++;
-    if (key_size)
-        put(to.keys + place * key_size, keys + i * key_size, key_size);
-    if (value_size)
-        put(to.values + place * value_size, values.data + (int64_t)i * values.stride, value_size);
-}
-
-/* Meanwhile it fetches as many items as follow these. */
-LF_INLINE void scatter(lf_sort_scattering to, const char *keys, lf_sort_column values,
-                       const int32_t *digits, size_t count, size_t key_size, size_t value_size) {
-    enum { GROUP = 4 };
-    size_t i = 0;
-    for (; i + GROUP <= count; i += GROUP) {
-        __builtin_prefetch(keys + (count + i) * key_size, 0, 2);
-        if (value_size)
-            __builtin_prefetch(values.data + (int64_t)(count + i) * values.stride, 0, 2);
-        LF_UNROLL
-        for (size_t j = i; j < i + GROUP; j++)
-            scatter_one(to, keys, values, digits[j], j, key_size, value_size);
-    }
-    LF_ROLLED
-    for (; i < count; i++)
-        scatter_one(to, keys, values, digits[i], i, key_size, value_size);
-}
-
-LF_INLINE void scatter_keys(const lf_sort_scattering *to, const char *keys, lf_sort_column values,
-                            const int32_t *digits, int32_t count, size_t key_size,
-                            int64_t value_size) {
-    if (value_size == 0)
-        scatter(*to, keys, values, digits, (size_t)count, key_size, 0);
-    else if (value_size == 4)
-        scatter(*to, keys, values, digits, (size_t)count, key_size, 4);
-    else if (value_size == 8)
-        scatter(*to, keys, values, digits, (size_t)count, key_size, 8);
-    else
-        scatter(*to, keys, values, digits, (size_t)count, key_size, (size_t)value_size);
-}
-
-void lf_sort_scatter(const lf_sort_job *job, const lf_sort_scattering *to, const char *keys,
-                     lf_sort_column values, const int32_t *digits, int32_t count) {
-    switch (to->keys ? job->key_size : 0) {
-    case 0: scatter_keys(to, keys, values, digits, count, 0, job->value_size); break;
-    case 1: scatter_keys(to, keys, values, digits, count, 1, job->value_size); break;
-    case 2: scatter_keys(to, keys, values, digits, count, 2, job->value_size); break;
-    case 4: scatter_keys(to, keys, values, digits, count, 4, job->value_size); break;
-    default: scatter_keys(to, keys, values, digits, count, 8, job->value_size);
     }
 }

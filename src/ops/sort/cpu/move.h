@@ -3,6 +3,23 @@
 
 #include "ops/sort/cpu/job.h"
 
+#include <string.h>
+
+/* Small values of odd sizes are not worth a call. */
+LF_INLINE void lf_sort_copy_item(char *to, const char *from, size_t size) {
+    if (__builtin_constant_p(size) || size > 16) {
+        memcpy(to, from, size);
+    } else if (size < 4) {
+        to[0] = from[0], to[size / 2] = from[size / 2], to[size - 1] = from[size - 1];
+    } else if (size < 8) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    }
+}
+
 /* Does nothing if the columns are the same. */
 void lf_sort_move(const lf_sort_job *job, lf_sort_column to, lf_sort_column from, int64_t count,
                   int64_t size);
@@ -30,14 +47,3 @@ lf_sort_ahead lf_sort_ahead_of(const lf_sort_job *job, const lf_sort_span *span)
 /* Item i comes from item order[i] of `from`, which has no gaps. */
 void lf_sort_gather(lf_sort_column to, const char *from, const int32_t *order, int32_t count,
                     int64_t size);
-
-/* Where a radix pass puts items: each goes to the cursor of its digit's bucket, which moves on. */
-typedef struct lf_sort_scattering {
-    char *keys, *values; /* either may be null */
-    int64_t *cursors;
-    const uint16_t *bucket_of;
-} lf_sort_scattering;
-
-/* The keys have no gaps. */
-void lf_sort_scatter(const lf_sort_job *job, const lf_sort_scattering *to, const char *keys,
-                     lf_sort_column values, const int32_t *digits, int32_t count);

@@ -1,6 +1,6 @@
 #include "ops/sort/cpu/pass.h"
 
-#include <string.h>
+#include "ops/sort/cpu/scatter.h"
 
 lf_sort_pass lf_sort_pass_over(const lf_sort_worker *leader, const lf_sort_span *span) {
     int64_t parts = leader->team ? LF_SORT_PARTS_PER_THREAD * leader->team->size : 1;
@@ -41,22 +41,6 @@ static const int32_t *find_digits(const lf_sort_pass *pass, const lf_sort_worker
     return digits;
 }
 
-/* Meanwhile it fetches the next keys. */
-static void count_digits(int64_t *counts, const int32_t *digits, int32_t count,
-                         lf_sort_column next) {
-    enum { GROUP = 8 };
-    int32_t i = 0;
-    for (; i + GROUP <= count; i += GROUP) {
-        __builtin_prefetch(next.data + i * next.stride);
-        LF_UNROLL
-        for (int32_t j = i; j < i + GROUP; j++)
-            counts[digits[j]]++;
-    }
-    LF_ROLLED
-    for (; i < count; i++)
-        counts[digits[i]]++;
-}
-
 typedef struct counting {
     const lf_sort_pass *pass;
     bool *failed;
@@ -75,8 +59,8 @@ static void count_part(const void *argument, const lf_sort_worker *worker, int64
             fails |= !job->words->tally(counts, lf_sort_at(worker, job->places.words), step.count,
                                         pass->words, pass->bins);
         else
-            count_digits(counts, find_digits(pass, worker, step.count), step.count,
-                         lf_sort_column_from(step.from.keys, step.count));
+            lf_sort_count_digits(counts, find_digits(pass, worker, step.count), step.count,
+                                 lf_sort_column_from(step.from.keys, step.count));
         if (fails)
             __atomic_store_n(self->failed, true, __ATOMIC_RELAXED);
     }
@@ -163,13 +147,9 @@ static void scatter_part(const void *argument, const lf_sort_worker *worker, int
                 lf_sort_move(job, there.keys, from.keys, step.count, job->key_size);
             lf_sort_move_values(job, there.values, from, step.count);
             *cursor += step.count;
-            continue;
+        } else {
+            lf_sort_scatter(job, &to, &from, digits, step.count);
         }
-        if (!from.values.data) {
-            from.values = (lf_sort_column){lf_sort_at(worker, job->places.values), job->value_size};
-            lf_sort_move_values(job, from.values, step.from, step.count);
-        }
-        lf_sort_scatter(job, &to, from.keys.data, from.values, digits, step.count);
     }
 }
 
