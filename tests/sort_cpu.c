@@ -162,6 +162,9 @@ static void check(pattern *make) {
         check_line(make, types[i], LONG_LINE, i >= 2, cpus);
     }
     check_line(make, LF_U32, LONG_LINE, true, cpus);
+    if (make == unlike_its_samples || make == crowded)
+        check_line(make, make == crowded ? LF_U16 : LF_F16, LF_SORT_TWO_BYTE_ITEMS, make != crowded,
+                   cpus);
     while (end > cpus)
         lf_context_destroy(*--end);
 }

@@ -1,6 +1,6 @@
-/* Long spans with few different keys: those of up to eight bits, or those that a sample shows, with
- * each of which vectors compare every key. Bare keys are then written from the counts alone, and
- * others take one pass. */
+/* Long spans with few different keys: those that differ in one byte, or those that a sample shows,
+ * with each of which vectors compare every key. Bare keys are then written from the counts alone,
+ * and others take one pass. */
 #include "core/type.h"
 #include "ops/sort/cpu/pass.h"
 
@@ -32,21 +32,27 @@ static bool list_words(tally *self, int32_t samples, int32_t most) {
     return true;
 }
 
-static bool choose_digits(tally *self) {
+static bool list_few(tally *self) {
     const lf_sort_job *job = self->pass.leader->job;
     int32_t most = job->bare ? LF_SORT_FEW_KEYS : LF_SORT_FEW_KEYS_PER_LANE * job->words->lanes;
-    bool narrow = job->plan->order.mask < BYTE_WORDS;
-    if (narrow)
+    if (job->plan->order.mask < BYTE_WORDS)
         most = job->words->lanes;
-    if (list_words(self, LF_SORT_PROBES, LF_MINIMUM(most, LF_SORT_PROBES * 3 / 4)) &&
-        list_words(self, LF_SORT_SAMPLES, most))
-        return true;
-    if (!narrow)
+    return !self->pass.span.narrow &&
+           list_words(self, LF_SORT_PROBES, LF_MINIMUM(most, LF_SORT_PROBES * 3 / 4)) &&
+           list_words(self, LF_SORT_SAMPLES, most);
+}
+
+/* Lists all words, if they differ in their lowest byte alone. */
+static bool list_bytes(tally *self) {
+    lf_sort_pass *pass = &self->pass;
+    const lf_sort_job *job = pass->leader->job;
+    if (!pass->span.narrow && job->plan->order.mask >= BYTE_WORDS)
         return false;
-    self->pass.scale = (lf_sort_scale){job->least, job->greatest, job->greatest, job->greatest};
-    self->pass.bins = (int32_t)job->plan->order.mask + 1;
-    for (int32_t i = 0; i < self->pass.bins; i++)
-        self->words[i] = job->least + i;
+    const void *first = lf_sort_read_words(pass->leader, pass->span.from.keys, 1);
+    lf_sort_pass_by_byte(pass, lf_sort_word(job, first, 0), 0);
+    pass->words = nullptr;
+    for (int32_t i = 0; i < BYTE_WORDS; i++)
+        self->words[i] = pass->scale.low + i;
     return true;
 }
 
@@ -71,7 +77,8 @@ bool lf_sort_if_few(const lf_sort_worker *worker, const lf_sort_span *span) {
     const lf_sort_job *job = worker->job;
     tally self = {lf_sort_pass_over(worker, span)};
     self.pass.exact = true;
-    if (!choose_digits(&self) || !lf_sort_pass_count(&self.pass))
+    if (!(list_few(&self) && lf_sort_pass_count(&self.pass)) &&
+        !(list_bytes(&self) && lf_sort_pass_count(&self.pass)))
         return false;
     if (!job->bare) {
         lf_sort_pass_finish(&self.pass, 1);

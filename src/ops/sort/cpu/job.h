@@ -3,7 +3,8 @@
  * *Bare* keys carry no payload and can be had back from their words, so the words alone are sorted
  * (bare.c, sample.c). Other keys are *ranked*: tags find their order, which then moves keys and
  * payload (ranked.c, radix.c). The first file of each pair sorts what fits one thread's caches, and
- * the second cuts a longer span into buckets that do. */
+ * the second cuts a longer span into buckets that do. Long spans of bare 64-bit keys are ranked
+ * too, since tags are half as wide. */
 #pragma once
 
 #include "ops/common/cpu/movers.h"
@@ -30,6 +31,7 @@ typedef struct lf_sort_span {
     int64_t place; /* of its own items of the job's spare memory */
     bool bucket;   /* it is part of a longer one */
     bool wary;     /* and kept much of that, so that no sample is trusted */
+    bool narrow;   /* an earlier pass left only the lowest byte of its numbers to sort */
 } lf_sort_span;
 
 /* Places in a member's memory. Those of bare and of ranked keys overlap. */

@@ -4,8 +4,14 @@
 
 lf_sort_pass lf_sort_pass_over(const lf_sort_worker *leader, const lf_sort_span *span) {
     int64_t parts = leader->team ? LF_SORT_PARTS_PER_THREAD * leader->team->size : 1;
-    parts = LF_MINIMUM(parts, span->count / LF_SORT_BATCH_ITEMS);
+    parts = LF_MINIMUM(parts, lf_divide_up(span->count, LF_SORT_BATCH_ITEMS));
     return (lf_sort_pass){leader, *span, parts, lf_divide_up(span->count, parts)};
+}
+
+void lf_sort_pass_by_byte(lf_sort_pass *pass, int64_t word, int32_t byte) {
+    int64_t mask = (256 << 8 * byte) - 1, high = word | mask;
+    pass->scale = (lf_sort_scale){word & ~mask, high, high, high, 8 * byte};
+    pass->bins = 256;
 }
 
 bool lf_sort_next_step(const lf_sort_pass *pass, int64_t part, int32_t items, lf_sort_step *step) {
@@ -153,15 +159,16 @@ static void scatter_part(const void *argument, const lf_sort_worker *worker, int
     }
 }
 
-/* The output, unless it has gaps or the items come from there. Or else the spare memory, which the
- * items must first leave. */
-static lf_sort_side choose_target(const lf_sort_job *job, lf_sort_span *span) {
+/* The output, unless it has gaps, the items come from there, or just one more pass will follow. Or
+ * else the spare memory, which the items must first leave. */
+static lf_sort_side choose_target(const lf_sort_job *job, lf_sort_pass *pass) {
+    lf_sort_span *span = &pass->span;
     lf_sort_side *from = &span->from, *to = &span->to;
     lf_sort_side spare = lf_sort_side_from(job->spare, span->place);
     if (!to->keys.data)
         to->keys = (lf_sort_column){job->second_keys + span->place * job->key_size, job->key_size};
     bool dense = to->keys.stride == job->key_size && to->values.stride == job->value_size;
-    if (dense && lf_sort_is_apart(span))
+    if (dense && lf_sort_is_apart(span) && (pass->exact || !span->narrow))
         return *to;
     if (from->keys.data == spare.keys.data) {
         lf_sort_move(job, to->keys, from->keys, span->count, job->key_size);
@@ -177,7 +184,7 @@ void lf_sort_pass_finish(lf_sort_pass *pass, int64_t aim) {
     int64_t starts[LF_SORT_MOST_BUCKETS + 1];
     int32_t buckets = form_buckets(pass, aim, bucket_of, starts);
 
-    scattering self = {pass, choose_target(job, &pass->span), bucket_of, starts, buckets};
+    scattering self = {pass, choose_target(job, pass), bucket_of, starts, buckets};
     bool last = pass->exact && self.target.keys.data == pass->span.to.keys.data;
     if (last && !job->plan->sorted_keys)
         self.target.keys.data = nullptr;

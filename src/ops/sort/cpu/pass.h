@@ -23,6 +23,9 @@ typedef struct lf_sort_step {
 
 lf_sort_pass lf_sort_pass_over(const lf_sort_worker *leader, const lf_sort_span *span);
 
+/* Makes the digit a byte of the numbers, which all have the higher bits of `word`. */
+void lf_sort_pass_by_byte(lf_sort_pass *pass, int64_t word, int32_t byte);
+
 /* Moves on by up to `items`, unless the part is over. Start from zeros. */
 bool lf_sort_next_step(const lf_sort_pass *pass, int64_t part, int32_t items, lf_sort_step *step);
 

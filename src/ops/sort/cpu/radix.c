@@ -2,7 +2,7 @@
  *
  * A sample sets the scale of the digits, and keys beyond it take the first or the last. A bucket
  * that kept much of its span is scaled by all its keys instead. So two passes narrow the keys'
- * range by a digit at least, whatever the input. */
+ * range by a digit at least, whatever the input. Many keys of 16 bits need no scale. */
 #include "ops/sort/cpu/pass.h"
 
 /* A part's extent lies where its counts will. */
@@ -36,8 +36,18 @@ static lf_sort_extent find_extent(const lf_sort_pass *pass) {
     return all;
 }
 
+static void sort_by_two_bytes(lf_sort_pass *pass) {
+    lf_sort_pass_by_byte(pass, pass->leader->job->least, 1);
+    pass->span.narrow = true;
+    lf_sort_pass_count(pass);
+    lf_sort_pass_finish(pass, 1);
+}
+
 void lf_sort_by_radix(const lf_sort_worker *worker, const lf_sort_span *span) {
     lf_sort_pass pass = lf_sort_pass_over(worker, span);
+    if (!worker->job->bare && worker->job->plan->order.bits <= 16 &&
+        span->count >= LF_SORT_TWO_BYTE_ITEMS)
+        return sort_by_two_bytes(&pass);
     lf_sort_extent extent = find_extent(&pass);
     int32_t bits = lf_log2_up(span->count / LF_SORT_ITEMS_PER_BIN);
     bits = LF_MINIMUM(LF_MAXIMUM(bits, LF_SORT_LEAST_BIN_BITS), LF_SORT_MOST_BIN_BITS);

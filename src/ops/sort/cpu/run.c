@@ -1,3 +1,4 @@
+/* Where a sort on the CPU starts. */
 #include "core/error.h"
 #include "ops/sort/cpu/job.h"
 

@@ -1,4 +1,4 @@
-/* A sample sort, for long spans of bare keys. It crosses memory twice.
+/* A sample sort, for long spans of bare keys of up to 32 bits. It crosses memory twice.
  *
  * Each block of the span is divided by the same splitters while it is in the cache, and written to
  * the spare memory. Each bucket then collects its piece of every block, is sorted in the cache, and
@@ -7,7 +7,8 @@
  *     spare:   | a  b  c | a  b  c | a  b  c |
  *     output:  | a  a  a | b  b  b | c  c  c |
  *
- * A key that is common in the sample gets a bucket of its own, which needs no sorting. */
+ * A key that is common in the sample gets a bucket of its own, which needs no sorting. A bucket
+ * that keeps much of the span shows that samples mislead, and gets a radix pass instead. */
 #include "ops/sort/cpu/blocks.h"
 #include "ops/sort/cpu/move.h"
 

@@ -51,7 +51,7 @@ void lf_sort_one(const lf_sort_worker *worker, const lf_sort_span *span) {
     lf_sort_worker own = *worker;
     if (lf_sort_threads(worker) == 1 || span->count < LF_SORT_SHARED_ITEMS)
         own.team = nullptr;
-    if (span->count > job->leaf || own.team)
+    if (span->count > (span->narrow ? LF_SORT_COUNTED_ITEMS : job->leaf) || own.team)
         sort_long(&own, span);
     else if (job->sampled || (job->bare && !span->bucket))
         lf_sort_bare(&own, span);
@@ -81,7 +81,7 @@ static void sort_bucket(const bucket_list *list, const lf_sort_worker *worker, i
     lf_sort_one(worker,
                 &(lf_sort_span){lf_sort_side_from(whole->from, first),
                                 lf_sort_side_from(whole->to, first), count, whole->place + first,
-                                true, count > whole->count / LF_SORT_BAD_SPLIT});
+                                true, count > whole->count / LF_SORT_BAD_SPLIT, whole->narrow});
 }
 
 static void sort_alone(const void *list, const lf_sort_worker *worker, int64_t index) {

@@ -138,3 +138,9 @@ static void quicksort(word *sorted, const word *words, int32_t count, word *stac
     if (count > 0)
         sort_by_network(sorted, words, count);
 }
+
+static void sort(void *sorted, const void *words, int32_t count, void *stack) {
+    quicksort(sorted, words, count, stack, (bounds){LEAST, GREATEST});
+}
+
+static int64_t pivot(const void *words, int32_t count) { return sample_pivot(words, count); }
