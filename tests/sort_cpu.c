@@ -30,10 +30,14 @@ static void set(line *self, int64_t index, uint64_t bits) {
 /* Bits that are positive and finite as a float. */
 static uint64_t draw(line *self) { return random_bits(&self->random) % (self->sign / 2); }
 
-/* Every sample holds only the least keys, so one bucket gets nearly all. */
-static void unlike_its_samples(line *self) {
+static void any_bits(line *self) {
     for (int64_t i = 0; i < self->count; i++)
         set(self, i, random_bits(&self->random));
+}
+
+/* Every sample holds only keys that are nearly the same, so one bucket gets most of the rest. */
+static void unlike_its_samples(line *self) {
+    any_bits(self);
     for (int32_t count = LF_SORT_OVERSAMPLING; count <= LF_SORT_SAMPLES;
          count += LF_SORT_OVERSAMPLING)
         for (int32_t i = 0; i < count; i++)
@@ -78,8 +82,8 @@ static void few_that_tie(line *self) {
 static void falling(line *self) {
     for (int64_t i = 0; i < self->count; i++)
         set(self, i,
-            (uint64_t)((double)(self->count - 1 - i) / (double)self->count *
-                       (double)(self->sign / 2)));
+            (uint64_t)((double)(self->count - 1 - i) / (double)self->count * (double)self->sign /
+                       2));
 }
 
 /* The zeros must keep their order. */
@@ -148,11 +152,14 @@ static void check_line(pattern *make, lf_type type, int64_t count, bool descendi
         expect_sorts(*cpus, &self, options, expected, room);
 }
 
+static lf_context *open_many_threads(void) {
+    return open_backend(
+        &(backend){"cpu", {LF_DEVICE_CPU}, {sizeof(lf_context_options), .threads = MANY_THREADS}});
+}
+
 /* On each instruction set with one thread and with three, and on the best with many. */
 static void check(pattern *make) {
-    lf_context *cpus[MOST_BACKENDS + 2] = {}, **end = cpus;
-    *end++ = open_backend(
-        &(backend){"cpu", {LF_DEVICE_CPU}, {sizeof(lf_context_options), .threads = MANY_THREADS}});
+    lf_context *cpus[MOST_BACKENDS + 2] = {open_many_threads()}, **end = cpus + 1;
     for (const backend *const *each = chosen_backends(); *each; each++)
         if ((*each)->options.threads == 1 || (*each)->options.threads == 3)
             *end++ = open_backend(*each);
@@ -162,11 +169,17 @@ static void check(pattern *make) {
         check_line(make, types[i], LONG_LINE, i >= 2, cpus);
     }
     check_line(make, LF_U32, LONG_LINE, true, cpus);
-    if (make == unlike_its_samples || make == crowded)
-        check_line(make, make == crowded ? LF_U16 : LF_F16, LF_SORT_TWO_BYTE_ITEMS, make != crowded,
-                   cpus);
     while (end > cpus)
         lf_context_destroy(*--end);
+}
+
+/* Many threads have short blocks, so these lines are long enough for two passes of each kind. */
+static void two_passes(void **) {
+    lf_context *cpus[] = {open_many_threads(), nullptr};
+    check_line(any_bits, LF_F32, LF_SORT_LEAST_BLOCK_BYTES * 32, false, cpus);
+    check_line(any_bits, LF_F16, LF_SORT_TWO_BYTE_ITEMS, true, cpus);
+    check_line(crowded, LF_I16, LF_SORT_TWO_BYTE_ITEMS, false, cpus);
+    lf_context_destroy(cpus[0]);
 }
 
 static void misleading_samples(void **) { check(unlike_its_samples); }
@@ -198,7 +211,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(misleading_samples), cmocka_unit_test(misleading_pivots),
         cmocka_unit_test(crowded_keys),       cmocka_unit_test(few_keys),
-        cmocka_unit_test(falling_keys),
+        cmocka_unit_test(falling_keys),       cmocka_unit_test(two_passes),
     };
     return run_on_backends(tests, LF_LENGTH(tests), is_first_cpu);
 }

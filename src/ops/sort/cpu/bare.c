@@ -21,7 +21,10 @@ bool lf_sort_bare_rows(const lf_sort_worker *worker, const lf_sort_span *span,
     if (lf_sort_encode(worker, span->from.keys, rows->items))
         return false;
     lf_sort_ahead ahead = lf_sort_ahead_of(job, span);
-    job->words->sort_rows(sorted, words, rows, lf_sort_at(worker, job->places.stack), &ahead);
+    if (job->words->any_row_falls(words, rows))
+        job->words->sort_rows(sorted, words, rows, lf_sort_at(worker, job->places.stack), &ahead);
+    else
+        sorted = words;
     lf_sort_write_words(worker, span->to.keys, sorted, rows->items);
     return true;
 }

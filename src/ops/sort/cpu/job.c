@@ -37,6 +37,7 @@ static void describe(const lf_sort_plan *plan, lf_isa isa, lf_sort_job *job) {
                          .word_size = wide ? 8 : 4,
                          .value_size = plan->value_size};
     job->sampled = job->bare && !wide;
+    job->direct = job->sampled || (job->bare && job->words->lanes >= LF_SORT_LEAST_WIDE_LANES);
     job->zero = word_of(job, lf_sort_number(order, 0, plan->key_size));
     job->least = word_of(job, 0);
     job->greatest = word_of(job, order->mask);
@@ -50,19 +51,20 @@ static int64_t reserve(int64_t *used, int64_t bytes) {
 static void lay_out(lf_sort_job *job, int64_t block_bytes) {
     int64_t items = job->plan->along.length * job->plan->line_count;
     int64_t needed = LF_MAXIMUM(job->plan->along.length, LF_MINIMUM(items, LF_SORT_BATCH_ITEMS));
-    job->leaf = job->sampled ? (int32_t)(block_bytes / job->word_size) : LF_SORT_RANKED_ITEMS;
-    int64_t leaf = LF_MINIMUM(needed, job->leaf), batch = LF_MINIMUM(needed, LF_SORT_BATCH_ITEMS);
-    int64_t ranked = job->sampled ? batch : leaf;
+    job->block = job->direct ? (int32_t)(block_bytes / job->word_size) : LF_SORT_RANKED_ITEMS;
+    job->leaf = job->sampled ? job->block : LF_SORT_RANKED_ITEMS;
+    int64_t block = LF_MINIMUM(needed, job->block), batch = LF_MINIMUM(needed, LF_SORT_BATCH_ITEMS);
+    int64_t ranked = job->sampled ? batch : LF_MINIMUM(needed, job->leaf);
     job->value_room = (int32_t)LF_MINIMUM(ranked * job->value_size, LF_SORT_VALUE_BYTES);
     lf_sort_places *at = &job->places;
     int64_t used = LF_CACHE_LINE;
     at->places = reserve(&used, batch * 4);
     at->list = reserve(&used, LF_MAXIMUM(batch * 4, sizeof(lf_segment_list)));
     at->words =
-        reserve(&used, (leaf + LF_SORT_INTAKE_ITEMS) * job->word_size + LF_SORT_SLACK_BYTES);
+        reserve(&used, (block + LF_SORT_INTAKE_ITEMS) * job->word_size + LF_SORT_SLACK_BYTES);
     at->sorted = reserve(&used, ranked * job->word_size);
     int64_t after_stack = used;
-    at->stack = reserve(&after_stack, leaf * job->word_size + LF_SORT_STACK_SLACK_BYTES);
+    at->stack = reserve(&after_stack, block * job->word_size + LF_SORT_STACK_SLACK_BYTES);
     at->tags = reserve(&used, ranked * 4);
     at->ties = reserve(&used, ranked * 4 + LF_SORT_STACK_SLACK_BYTES);
     at->values = reserve(&used, job->value_room);
@@ -74,7 +76,7 @@ static void lay_out(lf_sort_job *job, int64_t block_bytes) {
         at->bucket_of = reserve(&used, 2 << LF_SORT_MOST_BIN_BITS);
     }
     used = LF_MAXIMUM(used, after_stack);
-    at->keys = reserve(&used, leaf * job->key_size);
+    at->keys = reserve(&used, block * job->key_size);
     at->end = used;
 }
 

@@ -3,8 +3,8 @@
  * *Bare* keys carry no payload and can be had back from their words, so the words alone are sorted
  * (bare.c, sample.c). Other keys are *ranked*: tags find their order, which then moves keys and
  * payload (ranked.c, radix.c). The first file of each pair sorts what fits one thread's caches, and
- * the second cuts a longer span into buckets that do. Long spans of bare 64-bit keys are ranked
- * too, since tags are half as wide. */
+ * the second cuts a longer span into buckets that do. Bare 64-bit keys are mostly ranked too,
+ * since tags are half as wide. */
 #pragma once
 
 #include "ops/common/cpu/movers.h"
@@ -30,7 +30,7 @@ typedef struct lf_sort_span {
     int64_t count;
     int64_t place; /* of its own items of the job's spare memory */
     bool bucket;   /* it is part of a longer one */
-    bool wary;     /* and kept much of that, so that no sample is trusted */
+    bool wary;     /* it or a bucket around it kept much of its span, so no sample is trusted */
     bool narrow;   /* an earlier pass left only the lowest byte of its numbers to sort */
 } lf_sort_span;
 
@@ -48,15 +48,17 @@ typedef struct lf_sort_job {
     const lf_sort_word_kernels *words, *words32, *words64;
     const lf_mover *mover;
     bool bare;
-    bool sampled; /* long spans too are sorted as bare keys */
+    bool direct;  /* short lines are sorted as bare keys */
+    bool sampled; /* and long ones too */
     uint32_t key_size, word_size;
     int64_t value_size;
     int64_t zero, least, greatest; /* words: of the key 0, and the bounds of any */
     int32_t leaf;                  /* the most items that are sorted without buckets */
-    int32_t value_room;            /* bytes */
-    bool prefetches;               /* the items do not fit the caches */
-    bool shares_lines;             /* the whole team takes one line at a time */
-    int32_t panel_lines;           /* 0 if lines are sorted where they lie */
+    int32_t block;       /* the same for bare keys, where they are not a bucket of ranked ones */
+    int32_t value_room;  /* bytes */
+    bool prefetches;     /* the items do not fit the caches */
+    bool shares_lines;   /* the whole team takes one line at a time */
+    int32_t panel_lines; /* 0 if lines are sorted where they lie */
     lf_sort_places places;
     lf_sort_side spare;
     char *second_keys; /* take the place of sorted keys that the caller does not want */

@@ -71,6 +71,7 @@ typedef struct lf_sort_word_kernels {
     int32_t (*split)(void *low, void *high, const void *words, int32_t count, int64_t pivot);
     int64_t (*pivot)(const void *words, int32_t count); /* of hundreds at least */
     bool (*falls)(const void *words, int32_t count);
+    bool (*any_row_falls)(const void *words, const lf_sort_rows *rows);
     /* Gives the stable order of words that never rise, and fails on others. */
     bool (*turn)(int32_t *order, const void *words, int32_t count);
     /* Widens the extent. */

@@ -1,6 +1,6 @@
 /* Long spans that are in order already, or in the opposite order. If some probes say so, steps
- * check all keys, and move their items at once while those are in the cache. A failure then costs
- * nothing but time, since the input is never written over. */
+ * check all keys, and move their items at once while those are in the cache. A failure costs
+ * nothing but time, since no step changes the input. */
 #include "ops/sort/cpu/move.h"
 
 typedef struct inspection {
@@ -15,7 +15,7 @@ static bool move_rising(const lf_sort_worker *worker, const lf_sort_span *span, 
     lf_sort_side from = lf_sort_side_from(span->from, first);
     if (worker->job->words->falls(lf_sort_read_words(worker, from.keys, seen), seen))
         return false;
-    lf_sort_move_items(worker->job, lf_sort_side_from(span->to, first), from,
+    lf_sort_move_items(worker->job, lf_sort_side_from(span->to, first), from, nullptr,
                        LF_MINIMUM(seen, LF_SORT_CHECKED_ITEMS));
     return true;
 }

@@ -24,10 +24,14 @@ void lf_sort_move_values(const lf_sort_job *job, lf_sort_column to, lf_sort_side
         lf_sort_make_indices(job, to, &(lf_sort_indices){from.index}, (int32_t)count);
 }
 
-void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from, int64_t count) {
+void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from,
+                        const int32_t *places, int32_t count) {
     if (job->plan->sorted_keys)
         lf_sort_move(job, to.keys, from.keys, count, job->key_size);
-    lf_sort_move_values(job, to.values, from, count);
+    if (places && job->plan->payload == LF_PAYLOAD_INDICES)
+        lf_sort_make_indices(job, to.values, &(lf_sort_indices){.order = places}, count);
+    else
+        lf_sort_move_values(job, to.values, from, count);
 }
 
 const char *lf_sort_reach_keys(const lf_sort_worker *worker, lf_sort_column keys, int32_t count) {

@@ -31,8 +31,9 @@ void lf_sort_make_indices(const lf_sort_job *job, lf_sort_column to, const lf_so
 void lf_sort_move_values(const lf_sort_job *job, lf_sort_column to, lf_sort_side from,
                          int64_t count);
 
-/* Moves the keys too, if the caller wants them. */
-void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from, int64_t count);
+/* Moves the keys too, if the caller wants them. Indices are the `places`, unless those are null. */
+void lf_sort_move_items(const lf_sort_job *job, lf_sort_side to, lf_sort_side from,
+                        const int32_t *places, int32_t count);
 
 /* The keys without gaps: where they lie, or else in the worker's buffer. */
 const char *lf_sort_reach_keys(const lf_sort_worker *worker, lf_sort_column keys, int32_t count);

@@ -12,16 +12,26 @@ LF_INLINE uint64_t closed(const lf_sort_scale *scale, int64_t word) {
            (uint64_t)LF_MAXIMUM(word, scale->gap_high) - (uint64_t)scale->gap_high;
 }
 
-lf_sort_scale lf_sort_scale_for(const lf_sort_job *job, const lf_sort_extent *extent,
-                                int32_t bits) {
+/* All but `open` of the unused words on each side of zero's count as its own. */
+static lf_sort_scale close_gap(int64_t zero, const lf_sort_extent *extent, uint64_t open,
+                               int32_t bits) {
     int64_t low = extent->low, high = extent->high;
     lf_sort_scale scale = {low, low, high, high};
-    if (low < job->zero)
-        scale.gap_low = LF_MINIMUM((int64_t)((uint64_t)job->zero - extent->below), high);
-    if (high > job->zero)
-        scale.gap_high = LF_MAXIMUM((int64_t)((uint64_t)job->zero + extent->above), low);
+    uint64_t below = __builtin_elementwise_sub_sat(extent->below, open);
+    uint64_t above = __builtin_elementwise_sub_sat(extent->above, open);
+    if (low < zero)
+        scale.gap_low = LF_MINIMUM((int64_t)((uint64_t)zero - below), high);
+    if (high > zero)
+        scale.gap_high = LF_MAXIMUM((int64_t)((uint64_t)zero + above), low);
     scale.shift = LF_MAXIMUM(64 - __builtin_clzg(closed(&scale, high), 64) - bits, 0);
     return scale;
+}
+
+/* Two digits' worth stays open, or zero and the keys nearest to it would always tie. */
+lf_sort_scale lf_sort_scale_for(const lf_sort_job *job, const lf_sort_extent *extent,
+                                int32_t bits) {
+    lf_sort_scale scale = close_gap(job->zero, extent, 0, bits);
+    return scale.shift == 0 ? scale : close_gap(job->zero, extent, 2ULL << scale.shift, bits);
 }
 
 typedef struct ranking {
@@ -69,6 +79,14 @@ LF_INLINE void settle_ties(const ranking *self, const int32_t *ties, int32_t cou
     }
 }
 
+/* Where there are many ties, they are mostly of equal keys. */
+static bool is_settled(const ranking *self, const lf_sort_rows *rows) {
+    const lf_sort_job *job = self->worker->job;
+    lf_sort_column ordered = {lf_sort_at(self->worker, job->places.tie_words), job->word_size};
+    lf_sort_gather(ordered, self->words, self->order, rows->items, job->word_size);
+    return !job->words->any_row_falls(ordered.data, rows);
+}
+
 static const int32_t *find_order(const lf_sort_worker *worker, const lf_sort_span *span,
                                  const void *words, const lf_sort_rows *rows) {
     const lf_sort_job *job = worker->job;
@@ -84,6 +102,8 @@ static const int32_t *find_order(const lf_sort_worker *worker, const lf_sort_spa
     job->words32->sort_rows(sorted, self.order, rows, ties, &ahead);
     int32_t count = job->words32->untag(self.order, self.scale.shift ? ties : nullptr, sorted, rows,
                                         place_bits);
+    if (count > rows->items / LF_SORT_MANY_TIES && is_settled(&self, rows))
+        return self.order;
     if (job->word_size == 8)
         settle_ties(&self, ties, count, 8);
     else
@@ -132,11 +152,11 @@ void lf_sort_ranked(const lf_sort_worker *worker, const lf_sort_span *span,
     const lf_sort_job *job = worker->job;
     int32_t count = (int32_t)span->count;
     const void *words = lf_sort_read_words(worker, span->from.keys, count);
-    if (rows) {
-        const int32_t *places = job->plan->segments.offsets ? nullptr : rows->places;
+    const int32_t *places = rows && !job->plan->segments.offsets ? rows->places : nullptr;
+    if (rows ? !job->words->any_row_falls(words, rows) : !job->words->falls(words, count)) {
+        lf_sort_move_items(job, span->to, span->from, places, count);
+    } else if (rows) {
         move_in_order(worker, span, find_order(worker, span, words, rows), places, false);
-    } else if (!job->words->falls(words, count)) {
-        lf_sort_move_items(job, span->to, span->from, count);
     } else if (!lf_sort_turn(worker, span, words)) {
         lf_sort_rows row = {count, count, &count};
         move_in_order(worker, span, find_order(worker, span, words, &row), nullptr, false);

@@ -51,9 +51,11 @@ void lf_sort_one(const lf_sort_worker *worker, const lf_sort_span *span) {
     lf_sort_worker own = *worker;
     if (lf_sort_threads(worker) == 1 || span->count < LF_SORT_SHARED_ITEMS)
         own.team = nullptr;
-    if (span->count > (span->narrow ? LF_SORT_COUNTED_ITEMS : job->leaf) || own.team)
+    bool bare = job->sampled || (job->direct && !span->bucket);
+    int32_t most = bare ? job->block : span->narrow ? LF_SORT_COUNTED_ITEMS : job->leaf;
+    if (span->count > most || own.team)
         sort_long(&own, span);
-    else if (job->sampled || (job->bare && !span->bucket))
+    else if (bare)
         lf_sort_bare(&own, span);
     else
         lf_sort_ranked(&own, span, nullptr);
@@ -61,7 +63,7 @@ void lf_sort_one(const lf_sort_worker *worker, const lf_sort_span *span) {
 
 void lf_sort_batch(const lf_sort_worker *worker, const lf_sort_span *span,
                    const lf_sort_rows *rows) {
-    if (!worker->job->bare || !lf_sort_bare_rows(worker, span, rows))
+    if (!worker->job->direct || !lf_sort_bare_rows(worker, span, rows))
         lf_sort_ranked(worker, span, rows);
 }
 
@@ -81,7 +83,8 @@ static void sort_bucket(const bucket_list *list, const lf_sort_worker *worker, i
     lf_sort_one(worker,
                 &(lf_sort_span){lf_sort_side_from(whole->from, first),
                                 lf_sort_side_from(whole->to, first), count, whole->place + first,
-                                true, count > whole->count / LF_SORT_BAD_SPLIT, whole->narrow});
+                                true, whole->wary || count > whole->count / LF_SORT_BAD_SPLIT,
+                                whole->narrow});
 }
 
 static void sort_alone(const void *list, const lf_sort_worker *worker, int64_t index) {

@@ -9,11 +9,13 @@ enum {
     LF_SORT_PARTS_PER_THREAD = 4, /* of a counting pass */
 
     /* What one thread sorts in its caches. */
-    LF_SORT_RANKED_ITEMS = 8192, /* more would leave too few bits beside a place, and many ties */
-    LF_SORT_BATCH_ITEMS = 2048,  /* of short rows, or of a step through a long one */
-    LF_SORT_TINY_ROW = 8,        /* items; such rows are sorted by counting their neighbours */
-    LF_SORT_SHORT_TIE = 12,      /* items; such a tie is settled by insertion */
-    LF_SORT_BAD_SPLIT = 8,       /* a split is bad if it takes off less than one part in so many */
+    LF_SORT_RANKED_ITEMS = 8192,  /* more would leave too few bits beside a place, and many ties */
+    LF_SORT_BATCH_ITEMS = 2048,   /* of short rows, or of a step through a long one */
+    LF_SORT_TINY_ROW = 8,         /* items; such rows are sorted by counting their neighbours */
+    LF_SORT_SHORT_TIE = 12,       /* items; such a tie is settled by insertion */
+    LF_SORT_MANY_TIES = 3,        /* if one item in so many ties, all are checked together first */
+    LF_SORT_LEAST_WIDE_LANES = 8, /* with fewer, 64-bit words sort more slowly than tags */
+    LF_SORT_BAD_SPLIT = 8,        /* a split is bad if it takes off less than one part in so many */
     LF_SORT_VALUE_BYTES = 128 << 10, /* of values that are permuted at once */
 
     /* Long lines in order, or with few different keys. */

@@ -3,14 +3,20 @@
 
 #include "ops/sort/cpu/kernels/word.h"
 
-static bool falls(const void *given, int32_t count) {
-    const word *words = given;
+LF_INLINE bool falls_in_rows(const word *words, const int32_t *places, int32_t count) {
     for (int32_t i = 0; i < count - 1; i += VECTOR_LANES) {
-        uint64_t fallen = mask_to_bits(load(words + i) > load(words + i + 1));
+        vector_bits lower = load(words + i) > load(words + i + 1);
+        uint64_t fallen = mask_to_bits(places ? lower & (load_places(places + i + 1) > 0) : lower);
         if (fallen)
             return i + __builtin_ctzll(fallen) < count - 1;
     }
     return false;
+}
+
+static bool falls(const void *words, int32_t count) { return falls_in_rows(words, nullptr, count); }
+
+static bool any_row_falls(const void *words, const lf_sort_rows *rows) {
+    return falls_in_rows(words, rows->places, rows->items);
 }
 
 static bool turn(int32_t *order, const void *given, int32_t count) {

@@ -6,5 +6,6 @@
 #include "ops/sort/cpu/kernels/runs.h"
 
 const lf_sort_word_kernels LF_KERNEL_NAME(lf_sort) = {
-    sort,  sort_rows, split_far, pivot, falls,         turn,          survey,    digits,
-    tally, look_up,   tag,       untag, number_places, write_indices, transpose, VECTOR_LANES};
+    sort,  sort_rows,     split_far,     pivot,     falls,       any_row_falls,
+    turn,  survey,        digits,        tally,     look_up,     tag,
+    untag, number_places, write_indices, transpose, VECTOR_LANES};
