@@ -68,7 +68,8 @@ lf_status lf_sort_tiles(lf_context *context, const lf_sort_job *job, const lf_ax
         blocks *= lf_divide_up(rows.box[axis].length, rows.extents[axis]);
 
     lf_sort_kernel kernel = has_rows(&rows) ? LF_SORT_ROWS : LF_SORT_BOXES;
-    rows.reciprocal = (uint32_t)(UINT32_MAX / length + 1);
+    rows.scale = job->levels + level;
+    rows.reciprocal = (uint32_t)lf_divide_up(1 << rows.scale, length);
     rows.gap = (1U << level) - length;
     for (int operand = 0; kernel == LF_SORT_BOXES && operand < LF_MOST_OPERANDS; operand++)
         rows.walks[operand] = walk_for(&rows, operand, level);

@@ -36,7 +36,10 @@ typedef struct lf_rows_job {
     lf_axes rest; /* the axes that a box lacks; there may be none */
     lf_axis box[LF_SORT_BOX_AXES];
     uint32_t extents[LF_SORT_BOX_AXES], cuts[LF_SORT_BOX_AXES];
-    uint32_t reciprocal, gap; /* 2^32 over a row's length, rounded up; and its empty slots */
+    /* An item's row is item * reciprocal >> scale. ptxas 13.0 can miscompile a product's high word
+     * if it is multiplied again in a loop, so this keeps to the low one. */
+    uint32_t reciprocal, scale;
+    uint32_t gap; /* a row's empty slots */
     lf_box_walk walks[LF_MOST_OPERANDS];
 } lf_rows_job;
 

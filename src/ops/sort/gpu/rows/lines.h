@@ -34,7 +34,7 @@ LF_DEVICE void describe_lines(const work *self, uint32_t operand) {
     to->level = (uint32_t)lf_log2_up(limits[LF_BOX_ALONG]);
     to->slots = ((lines << to->level) + LAST_SLOT) & ~(uint32_t)LAST_SLOT;
     to->lossy = rows->job.partial;
-    to->unsorted = false;
+    to->failed = 0;
 }
 
 LF_DEVICE void sort_lines(const lf_rows_job *rows, tile_kind kind, tile *own) {
@@ -43,8 +43,7 @@ LF_DEVICE void sort_lines(const lf_rows_job *rows, tile_kind kind, tile *own) {
         describe_lines(&self, lf_thread_index());
     lf_await_earlier_kernels();
     lf_block_barrier();
-    if (kind == ROWS)
-        prefetch_operand(own, LF_KEYS, false);
+    prefetch_operand(&self, LF_KEYS);
     if (kind == BOX || own->items != own->slots) {
         pad_stage(&self);
         lf_block_barrier();

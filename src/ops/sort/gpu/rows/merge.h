@@ -96,13 +96,12 @@ LF_DEVICE void describe_merger(const lf_merge_job *job, int64_t index, bool exis
     }
 }
 
-/* The second piece follows the first in the stage, and the greatest number follows that. */
-LF_DEVICE void find_sources(const work *self) {
+/* The second piece follows the first in the stage, and the greatest number follows that. Gives the
+ * thread's merged numbers if `direct`, which is constant, and else stages their sources. */
+LF_DEVICE void merge_own(const work *self, bool direct, number *merged) {
     const number *numbers = staged_numbers(self);
     uint32_t middle = self->tile->left, end = self->tile->items;
     uint32_t first = lf_thread_index() * LF_MERGE_EACH, sum = first + middle;
-    if (first >= end)
-        return;
     uint32_t left = LF_MAXIMUM(sum, end) - end, high = LF_MINIMUM(first, middle);
     LF_ROLLED
     while (left < high) {
@@ -118,7 +117,10 @@ LF_DEVICE void find_sources(const work *self) {
     for (uint32_t i = 0; i < LF_MERGE_EACH; i++) {
         bool takes_right = left >= middle || right_number < left_number;
         uint32_t source = takes_right ? right : left;
-        staged_sources(self)[first + i] = (uint16_t)source;
+        if (direct)
+            merged[i] = takes_right ? right_number : left_number;
+        else
+            staged_sources(self)[first + i] = (uint16_t)source;
         number next = numbers[source + 1];
         if (takes_right)
             right++, right_number = next;
@@ -127,16 +129,33 @@ LF_DEVICE void find_sources(const work *self) {
     }
 }
 
-LF_DEVICE void merge_tile(const work *self) {
-    if (self->job->payload != LF_PAYLOAD_NONE)
-        prefetch_operand(self->tile, LF_VALUES, true);
+/* `next` may be null. What is prefetched any earlier may leave the cache before it is read. */
+LF_DEVICE void merge_tile(const work *self, tile *next) {
+    uint32_t first = lf_thread_index() * LF_MERGE_EACH, items = self->tile->items;
     stage_keys(self, false);
-    if (lf_thread_index() == 0)
-        staged_numbers(self)[self->tile->items] = ~(number)0;
+    if (first == 0)
+        staged_numbers(self)[items] = ~(number)0;
     lf_block_barrier();
-    find_sources(self);
+    bool direct = self->job->payload == LF_PAYLOAD_NONE && !self->tile->lossy;
+    if (direct) {
+        number merged[LF_MERGE_EACH] = {};
+        if (first < items)
+            merge_own(self, true, merged);
+        lf_block_barrier();
+        if (first < items) {
+            LF_UNROLL
+            for (uint32_t i = 0; i < LF_MERGE_EACH; i++)
+                staged_numbers(self)[first + i] = merged[i];
+        }
+    } else if (first < items) {
+        merge_own(self, false, nullptr);
+    }
     lf_block_barrier();
-    deliver(self, false);
+    if (self->job->payload != LF_PAYLOAD_NONE)
+        prefetch_operand(self, LF_VALUES);
+    if (next && next->items > 0)
+        prefetch_operand(&(work){MERGER, .tile = next}, LF_KEYS);
+    deliver(self, direct);
     lf_block_barrier();
 }
 
@@ -154,10 +173,9 @@ LF_KERNEL(merge_runs, LF_BLOCK, lf_merge_job) {
         lf_block_barrier();
         LF_ROLLED
         for (uint32_t i = 0; i < MERGERS && first + i * step < tiles; i++) {
-            if (i + 1 < MERGERS)
-                prefetch_operand(&(*mergers)[i + 1], LF_KEYS, true);
+            tile *next = i + 1 < MERGERS ? &(*mergers)[i + 1] : nullptr;
             if ((*mergers)[i].items > 0)
-                merge_tile(&(work){MERGER, &arguments.job, &(*mergers)[i]});
+                merge_tile(&(work){MERGER, &arguments.job, &(*mergers)[i]}, next);
         }
         lf_block_barrier();
     }

@@ -6,16 +6,13 @@
  * item at a time, so that global memory is always read and written in order. */
 #pragma once
 
-#include "ops/sort/gpu/rows/batch.h"
+#include "ops/sort/gpu/rows/wide.h"
 
 enum { WIDE_KEYS = sizeof(number) == sizeof(uint64_t) };
 
 typedef struct number_range {
     number low, high;
 } number_range;
-
-LF_DEVICE number *staged_numbers(const work *self) { return shared_part(self->job->stage); }
-LF_DEVICE uint16_t *staged_sources(const work *self) { return shared_part(self->job->sources); }
 
 LF_DEVICE number number_of(const lf_sort_job *job, const char *key) {
     uint32_t size = WIDE_KEYS ? 8 : job->key_size;
@@ -77,7 +74,7 @@ LF_DEVICE number_range stage_keys(const work *self, bool measures) {
         access_batch(self, &at, &keys, false, WIDE_KEYS, job->key_size);
         if (!job->order.floating) {
             number_batch(&job->order, &keys, false);
-        } else if (unusual || !number_batch(&job->order, &keys, true)) {
+        } else if (unusual || lf_warp_any(!number_batch(&job->order, &keys, true), LF_WARP)) {
             self->tile->lossy = true;
             range = (number_range){0, (number)job->order.mask};
             LF_ROLLED
@@ -185,8 +182,11 @@ LF_DEVICE void deliver(const work *self, bool direct) {
         deliver_keys(self, direct);
     if (counts)
         deliver_indices(self);
+    bool copies = !counts && can_copy_values(self);
+    if (copies)
+        copy_values(self);
     /* The keys, if they must be carried, come before the values' first byte. */
-    int64_t end = counts ? 0 : job->value_size;
+    int64_t end = counts || copies ? 0 : job->value_size;
     LF_ROLLED
     for (int64_t byte = wants_keys && lossy ? -(int64_t)job->value_unit : 0; byte < end;
          byte += job->value_unit) {

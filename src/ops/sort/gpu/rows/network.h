@@ -16,7 +16,11 @@
 
 typedef LF_FOUR_WORDS quad;
 
-enum { HALF_ROW = LF_ROW_SLOTS / 2, LAST_SLOT = LF_ROW_SLOTS - 1 };
+enum {
+    HALF_ROW = LF_ROW_SLOTS / 2,
+    LAST_SLOT = LF_ROW_SLOTS - 1,
+    WARP_SLOTS = LF_WARP * LF_ROW_SLOTS
+};
 
 LF_DEVICE void order_pair(uint32_t *words, uint32_t first, uint32_t distance) {
     if (first % 3 == 0)
@@ -56,90 +60,121 @@ LF_DEVICE void sort_bitonic_row(uint32_t *words) {
 /* A step between the rows of threads `distance` apart, or of their mirror images. */
 typedef struct meeting {
     uint32_t distance;
-    bool mirrored, mixed; /* constant; see sort_words */
-    bool joins;           /* this thread's line is that long */
+    bool mirrored; /* constant */
 } meeting;
 
 LF_DEVICE uint32_t partner_mask(meeting step) {
     return step.mirrored ? 2 * step.distance - 1 : step.distance;
 }
 
-/* A thread that does not join is its own partner, which changes nothing but in a mirror. */
-LF_DEVICE uint32_t kept_of(uint32_t own, uint32_t other, meeting step) {
+/* A thread that stays out of a step is its own partner, which changes nothing but in a mirror.
+ * `mixed` is constant, and says that there may be such. */
+LF_DEVICE void meet_in_warp(uint32_t *words, meeting step, uint32_t joining, bool mixed) {
+    uint32_t mask = partner_mask(step) & joining;
     bool upper = lf_thread_index() & step.distance;
-    if (step.mirrored && step.mixed)
-        return lf_keep_word_if(own, other, step.joins && !upper, step.joins && upper);
-    return lf_keep_word(own, other, upper);
-}
-
-LF_DEVICE void meet_in_warp(uint32_t *words, meeting step) {
-    uint32_t mask = step.joins || !step.mixed ? partner_mask(step) : 0;
     LF_UNROLL
-    for (uint32_t i = 0; i < HALF_ROW; i++) {
-        uint32_t *front = &words[i], *back = &words[LAST_SLOT - i];
-        uint32_t to_front = lf_shuffle_xor_word(step.mirrored ? *back : *front, mask, LF_WARP);
-        uint32_t to_back = lf_shuffle_xor_word(step.mirrored ? *front : *back, mask, LF_WARP);
-        *front = kept_of(*front, to_front, step);
-        *back = kept_of(*back, to_back, step);
+    for (uint32_t first = 0; first < HALF_ROW; first += LF_SHUFFLES / 2) {
+        uint32_t got[LF_SHUFFLES], slots[LF_SHUFFLES];
+        LF_UNROLL
+        for (uint32_t i = 0; i < LF_SHUFFLES; i++) {
+            slots[i] = i % 2 ? LAST_SLOT - first - i / 2 : first + i / 2;
+            got[i] = lf_shuffle_xor_word(words[step.mirrored ? LAST_SLOT - slots[i] : slots[i]],
+                                         mask, LF_WARP);
+        }
+        LF_UNROLL
+        for (uint32_t i = 0; i < LF_SHUFFLES; i++) {
+            uint32_t *own = &words[slots[i]];
+            *own = step.mirrored && mixed
+                       ? lf_keep_word_if(*own, got[i], mask && !upper, mask && upper)
+                       : lf_keep_word(*own, got[i], upper);
+        }
     }
 }
 
 /* The outer half of each row, and then the inner: each is its own mirror image. */
-LF_DEVICE void meet_in_block(uint32_t *words, meeting step, quad *exchange) {
+LF_DEVICE void meet_in_block(uint32_t *words, meeting step, bool joins, quad *exchange) {
     enum { QUADS = HALF_ROW / 4 };
     quad *own = exchange + lf_thread_index();
     const quad *other = exchange + (lf_thread_index() ^ partner_mask(step));
     bool upper = lf_thread_index() & step.distance;
     LF_UNROLL
     for (uint32_t half = 0; half < 2; half++) {
-        uint32_t *parts[QUADS];
+        uint32_t *parts[QUADS], got[QUADS][4];
         LF_UNROLL
         for (uint32_t q = 0; q < QUADS; q++)
             parts[q] = words + 4 * (half ? q + QUADS / 2 : q < QUADS / 2 ? q : q + QUADS);
         lf_block_barrier();
         LF_UNROLL
         for (uint32_t q = 0; q < QUADS; q++)
-            if (step.joins)
+            if (joins)
                 own[q * LF_BLOCK] = (quad){parts[q][0], parts[q][1], parts[q][2], parts[q][3]};
         lf_block_barrier();
-        if (!step.joins)
+        if (!joins)
             continue;
         LF_UNROLL
-        for (uint32_t q = 0; q < QUADS; q++) {
-            uint32_t got[4];
-            LF_COPY_BYTES(got, &other[(step.mirrored ? QUADS - 1 - q : q) * LF_BLOCK], sizeof got);
+        for (uint32_t q = 0; q < QUADS; q++)
+            LF_COPY_BYTES(got[q], &other[(step.mirrored ? QUADS - 1 - q : q) * LF_BLOCK],
+                          sizeof(quad));
+        /* All the warp is on one side. */
+        if (upper) {
+            LF_KEEP_BRANCH(2);
             LF_UNROLL
-            for (uint32_t i = 0; i < 4; i++)
-                parts[q][i] = lf_keep_word(parts[q][i], got[step.mirrored ? 3 - i : i], upper);
+            for (uint32_t i = 0; i < HALF_ROW; i++)
+                parts[i / 4][i % 4] =
+                    LF_MAXIMUM(parts[i / 4][i % 4], got[i / 4][step.mirrored ? 3 - i % 4 : i % 4]);
+        } else {
+            LF_KEEP_ELSE();
+            LF_UNROLL
+            for (uint32_t i = 0; i < HALF_ROW; i++)
+                parts[i / 4][i % 4] =
+                    LF_MINIMUM(parts[i / 4][i % 4], got[i / 4][step.mirrored ? 3 - i % 4 : i % 4]);
         }
     }
 }
 
-LF_DEVICE void meet(uint32_t *words, meeting step, bool warp_joins, quad *exchange) {
-    if (step.distance >= LF_WARP)
-        meet_in_block(words, step, exchange);
-    else if (warp_joins)
-        meet_in_warp(words, step);
-}
+/* What a thread knows of the lines. */
+typedef struct line_sizes {
+    uint32_t level;   /* of its own; 0 if it has none */
+    uint32_t highest; /* in the block */
+    uint32_t filled;  /* from this slot of its line on, the words are the greatest and in order */
+    bool mixed;       /* constant. If not, a thread without a line may get any words */
+} line_sizes;
 
-/* `level` is that of the thread's lines, and `highest` the block's. Unless `mixed`, which is
- * constant, a thread of a lower level has no line, and its words may get any values. If a line is
- * longer than a warp's rows, `exchange` takes half a row of each thread, after a barrier. */
-LF_DEVICE void sort_words(uint32_t *words, uint32_t level, uint32_t highest, bool mixed,
-                          quad *exchange) {
+/* If a line is longer than a warp's rows, `exchange` takes half a row of each thread, after a
+ * barrier. A warp leaves out the steps that would meet nothing but the words past `filled`. */
+LF_DEVICE void sort_words(uint32_t *words, line_sizes lines, quad *exchange) {
+    uint32_t in_line = (1U << lines.level) - 1;
+    uint32_t start = lf_thread_index() / LF_WARP * WARP_SLOTS & in_line;
     LF_UNROLL
     for (uint32_t done = 0; done < LF_ROW_LEVELS; done++)
-        if (done < level)
+        if (done < lines.level && start + (1U << done) < lines.filled)
             merge_in_row(words, 1U << done);
     LF_ROLLED
-    for (uint32_t done = LF_ROW_LEVELS; done < highest; done++) {
-        uint32_t distance = 1U << (done - LF_ROW_LEVELS);
-        bool joins = done < level, warp_joins = lf_warp_any(joins, LF_WARP);
-        meet(words, (meeting){distance, true, mixed, joins}, warp_joins, exchange);
+    for (uint32_t run = LF_ROW_SLOTS; run < 1U << lines.highest; run *= 2) {
+        uint32_t distance = run / LF_ROW_SLOTS;
+        /* The slots of the line up to here take part. */
+        uint32_t end =
+            run <= in_line && (start & -(2 * run)) + run < lines.filled ? lines.filled : 0;
+        if (distance >= LF_WARP) {
+            uint32_t mirror = start ^ (2 * run - WARP_SLOTS);
+            meet_in_block(words, (meeting){distance, true}, LF_MAXIMUM(start, mirror) < end,
+                          exchange);
+            LF_ROLLED
+            while ((distance /= 2) >= LF_WARP)
+                meet_in_block(words, (meeting){distance, false},
+                              (start | distance * LF_ROW_SLOTS) < end, exchange);
+        }
+        if (!lf_warp_any(start < end, LF_WARP))
+            continue;
+        uint32_t joining = end ? ~0U : 0;
+        if (run < WARP_SLOTS) {
+            meet_in_warp(words, (meeting){distance, true}, joining, lines.mixed);
+            distance /= 2;
+        }
         LF_ROLLED
-        while (distance /= 2)
-            meet(words, (meeting){distance, false, mixed, joins}, warp_joins, exchange);
-        if (joins)
+        for (; distance > 0; distance /= 2)
+            meet_in_warp(words, (meeting){distance, false}, joining, lines.mixed);
+        if (joining)
             sort_bitonic_row(words);
     }
 }

@@ -47,9 +47,10 @@ int64_t lf_sort_scratch_bytes(const lf_processor *processor, const lf_sort_job *
     return schedule_for(processor, job, lines, segments).starts[PARTS];
 }
 
+/* Null for an empty part. */
 static void *part_of(const schedule *self, lf_scratch scratch, int part) {
-    return self->starts[part] == self->starts[part + 1] ? nullptr
-                                                        : (char *)scratch.body + self->starts[part];
+    bool empty = !scratch.body || self->starts[part] == self->starts[part + 1];
+    return empty ? nullptr : (char *)scratch.body + self->starts[part];
 }
 
 static lf_status merge(lf_context *context, const schedule *self, const lf_axes *lines,
@@ -108,25 +109,25 @@ static lf_status sort_segments(lf_context *context, const schedule *self,
     return lf_launch(context, module, LF_SORT_SEGMENTS, grid, &job, sizeof job);
 }
 
-lf_status lf_sort_in_tiles(lf_context *context, const lf_sort_job *job, const lf_axes *given,
+lf_status lf_sort_in_tiles(lf_context *context, const lf_sort_job *job, const lf_axes *lines,
                            const lf_segments *segments, lf_scratch scratch) {
-    lf_axes lines = *given;
+    lf_axes own = *lines;
     int64_t count = 1;
-    for (int32_t axis = 0; axis < lines.count; axis++)
-        count *= lines.axes[axis].length;
+    for (int32_t axis = 0; axis < own.count; axis++)
+        count *= own.axes[axis].length;
     schedule self = schedule_for(context->processor, job, count, segments);
     lf_merge_job merger = {.drops_keys = !job->data[LF_SORTED_KEYS]};
     if (part_of(&self, scratch, UNWANTED_KEYS))
-        lf_sort_redirect(&self.job, &lines, LF_SORTED_KEYS, part_of(&self, scratch, UNWANTED_KEYS));
+        lf_sort_redirect(&self.job, &own, LF_SORTED_KEYS, part_of(&self, scratch, UNWANTED_KEYS));
     if (segments) {
         LF_TRY(sort_segments(context, &self, segments, scratch));
         merger.tiles = (self.most_runs << self.job.levels) / LF_MERGE_ITEMS;
         merger.flags = part_of(&self, scratch, FLAGS);
         merger.runs = part_of(&self, scratch, RUNS);
     } else {
-        LF_TRY(sort_lines(context, &self, &lines, scratch));
+        LF_TRY(sort_lines(context, &self, &own, scratch));
         merger.tiles_in_line = lf_divide_up(job->along.length, LF_MERGE_ITEMS);
         merger.tiles = merger.tiles_in_line * count;
     }
-    return self.passes > 0 ? merge(context, &self, &lines, scratch, &merger) : LF_OK;
+    return self.passes > 0 ? merge(context, &self, &own, scratch, &merger) : LF_OK;
 }

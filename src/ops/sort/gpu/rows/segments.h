@@ -150,7 +150,7 @@ LF_DEVICE void aim_tile(const lf_segments_job *job, tile *to, int64_t item, bool
     if (operand == LF_KEYS) {
         to->first = item;
         to->lossy = job->job.partial;
-        to->unsorted = false;
+        to->failed = 0;
     }
 }
 
@@ -176,7 +176,7 @@ LF_DEVICE lf_boundary sort_some(const lf_segments_job *job, packing *shared, lf_
             (lf_sort_run){begin, length, at.item - begin};
     choose_segments(shared, &own, count, room);
     lf_block_barrier();
-    prefetch_operand(&shared->tile, LF_KEYS, false);
+    prefetch_operand(&self, LF_KEYS);
     uint32_t level = place_segments(shared, &own);
     pad_stage(&self);
     lf_block_barrier();

@@ -36,8 +36,9 @@ LF_DEVICE uint32_t insert(const work *self, uint32_t slot, uint32_t limit) {
     return slot;
 }
 
-/* Returns whether that was enough, in every thread. If not, the sources are in no useful order. */
-LF_DEVICE bool mend_ties(const work *self, uint32_t ties, uint32_t level) {
+/* Returns whether that was enough, in every thread. If not, the sources are in no useful order.
+ * Each `attempt` at a tile is another positive number. */
+LF_DEVICE bool mend_ties(const work *self, uint32_t ties, uint32_t level, uint32_t attempt) {
     uint32_t row = lf_thread_index() * LF_ROW_SLOTS, moves = 0;
     LF_ROLLED
     for (uint32_t rest = ties; rest && moves < LF_MENDING_MOVES; rest &= rest - 1) {
@@ -46,7 +47,7 @@ LF_DEVICE bool mend_ties(const work *self, uint32_t ties, uint32_t level) {
         moves += row + i - insert(self, row + i, row + i - run);
     }
     if (moves >= LF_MENDING_MOVES)
-        self->tile->unsorted = true;
+        self->tile->failed = attempt;
     lf_block_barrier();
     if (row & ((1U << level) - 1)) {
         LF_ROLLED
@@ -55,11 +56,11 @@ LF_DEVICE bool mend_ties(const work *self, uint32_t ties, uint32_t level) {
             if (end == slot)
                 break;
             if (end == row - HALF_ROW || slot == row + HALF_ROW - 1) {
-                self->tile->unsorted = true;
+                self->tile->failed = attempt;
                 break;
             }
         }
     }
     lf_block_barrier();
-    return !self->tile->unsorted;
+    return self->tile->failed != attempt;
 }

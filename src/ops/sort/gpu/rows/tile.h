@@ -33,7 +33,7 @@ typedef struct tile {
     uint32_t left;                     /* of a merger: the items of its first piece */
     uint32_t limits[LF_SORT_BOX_AXES]; /* of a box, which the tensor's ends may cut short */
     uint32_t lossy;                    /* some key cannot be had back from its number */
-    uint32_t unsorted;
+    uint32_t failed;                   /* the last attempt of ties.h that did */
 } tile;
 
 /* For a warp's worth of items. */
@@ -71,6 +71,9 @@ typedef struct spot {
 } spot;
 
 LF_DEVICE void *shared_part(uint32_t offset) { return (char *)lf_shared_memory() + offset; }
+
+LF_DEVICE number *staged_numbers(const work *self) { return shared_part(self->job->stage); }
+LF_DEVICE uint16_t *staged_sources(const work *self) { return shared_part(self->job->sources); }
 
 /* Without an index into the array, which would put it in memory. */
 LF_DEVICE int64_t offset_of(lf_offsets offsets, uint32_t operand) {
@@ -118,19 +121,19 @@ LF_DEVICE spot box_spot(const cursor *at, uint32_t item) {
     return found;
 }
 
-/* Of this thread's item in the tile's `stripe`, which has one for each thread. Past the end the
- * threads all take the last item, which spares every access a condition. */
-LF_DEVICE spot spot_of(const work *self, const cursor *at, uint32_t stripe) {
-    uint32_t thread = lf_thread_index(), item = stripe * LF_BLOCK + thread;
+/* An item past the end stands for the last, which spares every access a condition. It is item
+ * `place` of the tile's `group` of a warp's worth. */
+LF_DEVICE spot spot_at(const work *self, const cursor *at, uint32_t group, uint32_t place) {
+    uint32_t item = group * LF_WARP + place;
     if (self->kind == BOX)
         return box_spot(at, item);
     item = LF_MINIMUM(item, at->items - 1);
     spot found = {at->data + item * at->stride, item, item};
     if (self->kind == ROWS) {
-        found.slot += (uint32_t)((uint64_t)item * self->rows->reciprocal >> 32) * self->rows->gap;
+        found.slot += (item * self->rows->reciprocal >> self->rows->scale) * self->rows->gap;
     } else if (self->kind == SEGMENTS) {
-        segment_heads heads = self->table->heads[stripe * LF_WARPS + thread / LF_WARP];
-        uint32_t started = heads.starts & ~0U >> (LF_WARP - 1 - thread % LF_WARP);
+        segment_heads heads = self->table->heads[group];
+        uint32_t started = heads.starts & ~0U >> (LF_WARP - 1 - place);
         found.slot += (uint32_t)self->table->shifts[heads.earlier + LF_COUNT_ONES(started)];
     } else if (item >= at->left) {
         found.address += at->jump;
@@ -138,14 +141,29 @@ LF_DEVICE spot spot_of(const work *self, const cursor *at, uint32_t stripe) {
     return found;
 }
 
-/* Asks for an operand's items, if they are dense, well before they are read. */
-LF_DEVICE void prefetch_operand(const tile *from, uint32_t operand, bool merger) {
+/* Of this thread's item in the tile's `stripe`, which has one for each thread. */
+LF_DEVICE spot spot_of(const work *self, const cursor *at, uint32_t stripe) {
+    uint32_t thread = lf_thread_index();
+    return spot_at(self, at, stripe * LF_WARPS + thread / LF_WARP, thread % LF_WARP);
+}
+
+/* Asks for `items` of an operand from `first` on, if they are dense, well before they are read. */
+LF_DEVICE void prefetch_items(const tile *from, uint32_t operand, int64_t first, uint32_t items) {
     int64_t stride = from->strides[operand];
-    if (stride <= 0 || stride > 2 * (int64_t)sizeof(uint64_t))
+    if (stride <= 0 || stride > LF_WIDEST_PREFETCHED)
         return;
-    uint32_t bytes = from->items * (uint32_t)stride, left = from->left * (uint32_t)stride;
     LF_ROLLED
-    for (uint32_t at = lf_thread_index() * LF_CACHE_LINE; at < bytes;
+    for (uint32_t at = lf_thread_index() * LF_CACHE_LINE; at < items * (uint32_t)stride;
          at += LF_BLOCK * LF_CACHE_LINE)
-        lf_prefetch(from->data[operand] + at + (merger && at >= left ? from->jump * stride : 0));
+        lf_prefetch(from->data[operand] + first * stride + at);
+}
+
+LF_DEVICE void prefetch_operand(const work *self, uint32_t operand) {
+    const tile *from = self->tile;
+    if (self->kind == MERGER) {
+        prefetch_items(from, operand, 0, from->left);
+        prefetch_items(from, operand, from->left + from->jump, from->items - from->left);
+    } else if (self->kind != BOX) {
+        prefetch_items(from, operand, 0, from->items);
+    }
 }

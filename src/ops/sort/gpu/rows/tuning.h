@@ -4,29 +4,44 @@
 
 #include "ops/common/gpu/tuning.h"
 
+/* Tiles, which are half this size where shared memory is short. */
 enum {
     LF_ROW_LEVELS = 5,
     LF_ROW_SLOTS = 1 << LF_ROW_LEVELS, /* of a thread */
-    LF_TILE_SLOTS =
-        LF_BLOCK * LF_ROW_SLOTS, /* of a block; half that where shared memory is short */
-    LF_BATCH = 8,                /* accesses in flight in a thread */
+    LF_TILE_SLOTS = LF_BLOCK * LF_ROW_SLOTS,
+    LF_SHUFFLES = 8,        /* in flight together */
     LF_MENDING_MOVES = 160, /* a thread makes so many among ties before the block sorts again */
+    LF_CROWDING_BITS = 5,   /* one digit will do if its fraction is so much shorter than an index */
+};
 
-    LF_SEGMENTS_EACH = 8,    /* that a thread places in a tile */
-    LF_SHARES_PER_UNIT = 12, /* whole waves of blocks, whether two, three or four are resident */
+/* Moves. */
+enum {
+    LF_BATCH = 8,              /* accesses in flight in a thread */
+    LF_WIDEST_PREFETCHED = 16, /* bytes of an item */
+    LF_NARROWEST_COPIED = 32,  /* bytes of a value that does not pass through shared memory */
+    LF_COPIED_WORDS = 4,       /* of one, in flight in a thread */
+};
 
+/* Segments. */
+enum {
+    LF_SEGMENTS_EACH = 8,     /* that a thread places in a tile */
+    LF_SHARES_PER_UNIT = 12,  /* whole waves of blocks, whether two, three or four are resident */
     LF_SMALLEST_SHARE = 2048, /* items and segments */
+};
 
-    /* Operands get dense copies if a tile takes fewer lines that lie across memory, or fewer items.
-     */
-    LF_FEWEST_ACROSS = 8,
+/* Operands get dense copies if a tile would take too few lines, or too few items. */
+enum {
+    LF_FEWEST_ACROSS = 8, /* lines that lie across memory */
     LF_SMALLEST_BOX = 1024,
     LF_SECTOR_BYTES = 32,
     LF_LEAST_TURNED_ITEMS = 1 << 16,
+};
 
+/* Long lines. A thread merges an odd number of items, so that they start in different banks. */
+enum {
     LF_MERGE_ITEMS = 4096,
-    LF_MERGE_EACH =
-        LF_MERGE_ITEMS / LF_BLOCK + 1, /* odd, so that threads start in different banks */
+    LF_MERGE_EACH = LF_MERGE_ITEMS / LF_BLOCK + 1,
     LF_SEARCH_LANES = 4,
     LF_MERGERS_PER_UNIT = 4,
+    LF_RADIX_ROW_ITEMS = 1 << 22, /* rows so long go to the radix sort, one at a time */
 };
