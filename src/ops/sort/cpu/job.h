@@ -70,6 +70,7 @@ typedef struct lf_sort_worker {
     const lf_sort_job *job;
     char *memory;
     const lf_team *team; /* null if it works alone */
+    int32_t seat;        /* in the tasks that it was given a share of */
 } lf_sort_worker;
 
 /* Gets the scratch too. */

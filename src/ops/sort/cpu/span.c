@@ -11,7 +11,7 @@ typedef struct sharing {
 
 static void run_tasks(const void *argument, lf_member *member) {
     const sharing *self = argument;
-    lf_sort_worker worker = {self->job, member->memory};
+    lf_sort_worker worker = {self->job, member->memory, .seat = member->seat};
     for (lf_range tasks; lf_member_next(member, &tasks);)
         for (int64_t index = tasks.first; index < tasks.end; index++)
             self->task(self->argument, &worker, index);
@@ -72,6 +72,7 @@ typedef struct bucket_list {
     const int64_t *starts;
     const bool *done;
     int64_t giant; /* the least items of a bucket that is left to the whole team */
+    int64_t share; /* of the spare items, for each seat; 0 if one thread takes all */
 } bucket_list;
 
 static void sort_bucket(const bucket_list *list, const lf_sort_worker *worker, int64_t index) {
@@ -80,11 +81,14 @@ static void sort_bucket(const bucket_list *list, const lf_sort_worker *worker, i
     if (count == 0 || (list->done && list->done[index]) ||
         (count >= list->giant) != (worker->team != nullptr))
         return;
-    lf_sort_one(worker,
-                &(lf_sort_span){lf_sort_side_from(whole->from, first),
-                                lf_sort_side_from(whole->to, first), count, whole->place + first,
-                                true, whole->wary || count > whole->count / LF_SORT_BAD_SPLIT,
-                                whole->narrow});
+    /* Spare memory that holds no buckets is used over and over, and so stays in the cache. */
+    bool in_spare =
+        whole->from.keys.data == lf_sort_column_from(worker->job->spare.keys, whole->place).data;
+    int64_t place = whole->place + (in_spare ? first : worker->seat * list->share);
+    lf_sort_one(worker, &(lf_sort_span){lf_sort_side_from(whole->from, first),
+                                        lf_sort_side_from(whole->to, first), count, place, true,
+                                        whole->wary || count > whole->count / LF_SORT_BAD_SPLIT,
+                                        whole->narrow});
 }
 
 static void sort_alone(const void *list, const lf_sort_worker *worker, int64_t index) {
@@ -94,8 +98,10 @@ static void sort_alone(const void *list, const lf_sort_worker *worker, int64_t i
 void lf_sort_buckets(const lf_sort_worker *worker, const lf_sort_span *span, const int64_t *starts,
                      const bool *done, int32_t count) {
     bucket_list list = {span, starts, done, INT64_MAX};
-    if (worker->team)
-        list.giant = LF_MAXIMUM(span->count / (2 * worker->team->size), worker->job->leaf + 1);
+    if (worker->team) {
+        list.share = span->count / worker->team->size;
+        list.giant = LF_MAXIMUM(list.share / 2, worker->job->leaf + 1);
+    }
     lf_sort_share(worker, count, sort_alone, &list);
     for (int32_t index = 0; worker->team && index < count; index++)
         sort_bucket(&list, worker, index);
