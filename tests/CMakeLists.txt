@@ -20,8 +20,8 @@ function(lanefold_add_test name)
 endfunction()
 
 foreach(name cases cast errors formats gpu large map_layouts math memory names quantize
-    quantize_powers quantize_ties reduce reduce_fp8 same_bits scan self_test shared_memory streaming
-    threads)
+    quantize_powers quantize_ties reduce reduce_fp8 same_bits scan self_test shared_memory sort
+    sort_cpu sort_errors sort_tiles streaming threads)
   lanefold_add_test(${name} ${name}.c)
 endforeach()
 
@@ -40,7 +40,8 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT LANEFOLD_SANITIZE)
   add_subdirectory(library)
   if(TARGET lanefold_emulator) # the kernels have many rare paths, and small cases are cheap
     add_test(NAME more_emulated COMMAND test_cases)
-    set_tests_properties(more_emulated PROPERTIES ENVIRONMENT
-      "LANEFOLD_TEST_BACKENDS=emu;LANEFOLD_TEST_SIZE=0;LANEFOLD_TEST_SEED=3;LANEFOLD_TEST_CASES=55000")
+    set(settings LANEFOLD_TEST_BACKENDS=emu LANEFOLD_TEST_SIZE=0 LANEFOLD_TEST_SEED=3
+      LANEFOLD_TEST_CASES=62000 LANEFOLD_TEST_WITHOUT=sort,columns) # theirs are not
+    set_tests_properties(more_emulated PROPERTIES ENVIRONMENT "${settings}")
   endif()
 endif()
