@@ -53,7 +53,11 @@ enum {
     LF_TURN_BYTES = 32 << 10,        /* of the wide operand */
     LF_TURN_SHARED_BYTES = 53 << 10, /* four blocks of threads on a multiprocessor */
     LF_VALUE_LINE_WEIGHT =
-        4, /* a written line's ragged ends cost most, so it is this much longer */
+        4,                   /* a written line's ragged ends cost most, so it is this much longer */
+    LF_SCATTERED_BLOCKS = 4, /* rows of this many blocks or more, */
+    LF_SCATTERED_BLOCK_ITEMS = 64, /* of this length or less, are turned for their scales' sake */
+    LF_ITEMS_FOR_SCALE =
+        16, /* then a line of this many items is as good as one more scale in a row */
     LF_MOST_MEMBERS = 32,
     LF_PIECE_OVERHEAD = 8, /* items that cost as much as starting a piece */
 

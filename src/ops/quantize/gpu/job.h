@@ -44,7 +44,10 @@ lf_status lf_queue_dense(lf_context *context, const lf_quantize_plan *plan, bool
 lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan);
 
-/* So do these, or else they return false, if their kernels in box/ do not suit the plan. */
+/* Whether blocks run along memory, but their scales lie side by side from row to row. */
+bool lf_scatters_scales(const lf_quantize_plan *plan);
+
+/* These also queue one pass, or else return false if their kernels in box/ do not suit the plan. */
 bool lf_try_spread(lf_context *context, const lf_quantize_plan *plan, lf_status *status);
 bool lf_try_turn(lf_context *context, const lf_quantize_plan *plan, lf_status *status);
 bool lf_try_columns(lf_context *context, const lf_quantize_plan *plan, lf_status *status);

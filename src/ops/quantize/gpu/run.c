@@ -12,6 +12,8 @@ static int64_t longest_block(const lf_processor *processor, const lf_quantize_pl
 /* The first kernel that takes the plan is the quickest. */
 static lf_status queue_pass(lf_context *context, const lf_quantize_plan *plan, bool backwards) {
     lf_status status;
+    if (lf_scatters_scales(plan) && lf_try_turn(context, plan, &status))
+        return status;
     if (plan->dequantizes) {
         if (lf_try_spread(context, plan, &status))
             return status;

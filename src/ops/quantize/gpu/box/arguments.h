@@ -101,7 +101,7 @@ typedef struct lf_stages {
     lf_divisor teams;  /* that take a span each at once; a member takes a piece */
     uint32_t members;
     int32_t span_items, piece_items;
-    bool by_words; /* a piece's codes are aligned neighbours */
+    bool by_chunks, by_words; /* a piece's items are aligned neighbours; its codes are */
 } lf_stages;
 
 typedef struct lf_turn_arguments {

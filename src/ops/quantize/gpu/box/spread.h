@@ -34,8 +34,10 @@ LF_DEVICE void spread_groups(const lf_spread_arguments *self, loop_form form, co
     line_parts parts = parts_of(line->wide, line->items, count);
     const char *values = self->plan.values + ((line->values + parts.head) * form.bits >> 3);
     chunk *output = (chunk *)(self->plan.wide + (line->wide + parts.head) * form.size);
-    FOR_GROUPS(i, first_group(team, (uint32_t)(uintptr_t)output / CHUNK, CHUNK), parts.groups,
-               team) {
+    int32_t next = first_group(team, (uint32_t)(uintptr_t)output / CHUNK, CHUNK);
+    LF_ROLLED
+    for (; group_for(next) < parts.groups; next += team.size) {
+        int32_t i = group_for(next);
         uint32_t item = (uint32_t)(parts.head + i * count);
         uint64_t codes = load_codes(
             values + (uint64_t)(uint32_t)i * ((uint32_t)count * form.bits / 8), form.bits, count);

@@ -67,8 +67,11 @@ LF_DEVICE void stage_items(const lf_stages *self, const lf_quantize_plan *plan, 
             from = parts.head, chunks = parts.groups;
         }
         const chunk *source = (const chunk *)(line + from);
-        FOR_GROUPS(i, first_group(team, (uint32_t)(uintptr_t)source / CHUNK, CHUNK), chunks, team)
-        lf_copy_async((chunk *)(staged + from) + i, source + (uint32_t)i);
+        int32_t next = first_group(team, (uint32_t)(uintptr_t)source / CHUNK, CHUNK);
+        LF_ROLLED
+        for (; group_for(next) < chunks; next += team.size)
+            lf_copy_async((chunk *)(staged + from) + group_for(next),
+                          source + (uint32_t)group_for(next));
     }
 }
 
@@ -121,9 +124,11 @@ LF_DEVICE void unstage_codes(const lf_stages *self, uint32_t bits, char *values,
         line_parts parts = parts_of(offset, line_items(lines, box, start), LF_CODES_AT_ONCE);
         char *target = values + ((offset + parts.head) * bits >> 3);
         uint32_t in_memory = bits == 6 ? 0 : (uint32_t)(uintptr_t)target / group_bytes;
-        FOR_GROUPS(i, first_group(team, in_memory, group_bytes), parts.groups, team)
-        store_codes(target + (uint64_t)(uint32_t)i * group_bytes, bits,
-                    ((const chunk *)(staged + parts.head))[i]);
+        int32_t next = first_group(team, in_memory, group_bytes);
+        LF_ROLLED
+        for (; group_for(next) < parts.groups; next += team.size)
+            store_codes(target + (uint64_t)(uint32_t)group_for(next) * group_bytes, bits,
+                        ((const chunk *)(staged + parts.head))[group_for(next)]);
         if (parts.singles)
             store_ends(bits, team, parts, offset, staged, values);
     }

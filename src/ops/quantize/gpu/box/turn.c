@@ -23,11 +23,25 @@ static int64_t span_count(const lf_box_cut *cut, const lf_stages *self, int32_t 
     return which == LF_ALONG_AXIS ? lf_divide_up(extent, self->span_items) : extent;
 }
 
-/* A bit for each axis along which a warp's spans differ. They are numbered in the input's order. */
+bool lf_scatters_scales(const lf_quantize_plan *plan) {
+    bool down = false;
+    for (const lf_axis *axis = plan->rows.axes; axis < plan->rows.axes + plan->rows.count; axis++)
+        down |= axis->strides[LF_SCALES] == 1 && axis->length >= LF_WARP;
+    return down && plan->finds_scales && !plan->padded_columns &&
+           plan->blocks >= LF_SCATTERED_BLOCKS && plan->along.strides[LF_WIDE] == 1 &&
+           plan->block <= LF_SCATTERED_BLOCK_ITEMS;
+}
+
+/* The axes by which spans are numbered, innermost first. */
+static const int32_t *span_order(const lf_box_cut *cut) {
+    return cut->orders[lf_scatters_scales(cut->plan) ? LF_SCALES : LF_WIDE];
+}
+
+/* A bit for each axis along which a warp's spans differ. */
 static uint32_t axes_of_warp(const lf_box_cut *cut, const lf_stages *self) {
     uint32_t axes = 0;
     for (int64_t i = 0, lanes = 1; i < cut->count && 2 * lanes <= LF_WARP; i++) {
-        int32_t which = cut->orders[LF_WIDE][i];
+        int32_t which = span_order(cut)[i];
         lanes *= span_count(cut, self, which);
         axes |= (uint32_t)(span_count(cut, self, which) > 1) << which;
     }
@@ -97,11 +111,12 @@ static int64_t lay_out(lf_box_cut *cut, layout self, lf_stages *stages, lf_spot 
     return lf_round_up(self.items + 2 * self.group, self.group) * self.size;
 }
 
-static bool has_word_pieces(const lf_box_cut *cut, const lf_stages *self) {
+/* Whether each piece of an operand is whole runs of `items` neighbours, aligned in the stage. */
+static bool has_runs(const lf_box_cut *cut, const lf_stages *self, int operand, int64_t items) {
     int64_t all = cut->plan->along.length | cut->plan->block | cut->axes[LF_ALONG_AXIS].extent;
-    for (int32_t i = 0; i < cut->count; i++)
-        all |= i == LF_ALONG_AXIS ? 0 : cut->axes[i].strides[LF_VALUES];
-    return cut->plan->along.strides[LF_VALUES] == 1 && self->steps[LF_VALUES] == 1 && all % 4 == 0;
+    for (int32_t i = LF_ALONG_AXIS + 1; i < cut->count; i++)
+        all |= cut->axes[i].strides[operand];
+    return cut->plan->along.strides[operand] == 1 && self->steps[operand] == 1 && all % items == 0;
 }
 
 /* Gives the bytes of both stages. */
@@ -114,12 +129,21 @@ static int64_t plan_stages(lf_box_cut *cut, const lf_box_grid *grid, lf_stages *
     int64_t bytes = lay_out(cut, (layout){LF_VALUES, 1, LF_CODES_AT_ONCE, 1, true}, self, &span);
     self->spans = (lf_nest){};
     for (int32_t i = 0; i < cut->count; i++) {
-        int32_t which = cut->orders[LF_WIDE][i];
+        int32_t which = span_order(cut)[i];
         lf_nest_add(&self->spans, span_count(cut, self, which),
                     which == LF_ALONG_AXIS ? span : cut->axes[which].step);
     }
-    self->by_words = has_word_pieces(cut, self);
+    self->by_words = has_runs(cut, self, LF_VALUES, sizeof(uint32_t));
+    self->by_chunks = has_runs(cut, self, LF_WIDE, LF_WIDEST_ACCESS / size) &&
+                      (uintptr_t)cut->plan->wide % LF_WIDEST_ACCESS == 0;
     return self->codes + bytes;
+}
+
+/* A short second block does not repay boxes of its own. */
+static int64_t least_columns(const lf_quantize_plan *plan) {
+    if (!plan->finds_scales)
+        return LF_MINIMUM(plan->block, LF_LEAST_BOX_COLUMNS);
+    return 2 * plan->along.length < 3 * plan->block ? plan->along.length : plan->block;
 }
 
 bool lf_try_turn(lf_context *context, const lf_quantize_plan *plan, lf_status *status) {
@@ -131,8 +155,12 @@ bool lf_try_turn(lf_context *context, const lf_quantize_plan *plan, lf_status *s
     lf_stages *stages = &self.stages;
     lf_box_wish wish = {
         lf_box_items(context, plan, LF_TURN_BYTES / size),
-        plan->finds_scales ? plan->block : LF_MINIMUM(plan->block, LF_LEAST_BOX_COLUMNS),
+        least_columns(plan),
         {[LF_WIDE] = 1, [LF_VALUES] = plan->dequantizes ? 1 : LF_VALUE_LINE_WEIGHT}};
+    if (lf_scatters_scales(plan)) {
+        wish.runs[LF_WIDE] = wish.runs[LF_VALUES] = LF_ITEMS_FOR_SCALE;
+        wish.runs[LF_SCALES] = 1;
+    }
     lf_box_cut cut;
     do {
         if (wish.items < wish.columns || !lf_cut_boxes(plan, wish, &cut, &self.grid))

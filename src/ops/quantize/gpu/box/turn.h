@@ -11,51 +11,7 @@
 #pragma once
 
 #include "ops/quantize/gpu/box/divide.h"
-#include "ops/quantize/gpu/box/stages.h"
-
-#include <lanefold/kernel/extrema.h>
-
-LF_DEVICE void load_words(uint32_t size, bool whole, int32_t most, const piece *piece,
-                          uint32_t step, uint32_t *words) {
-    const char *item = piece->items;
-    LF_KEEP_BRANCH(size + whole);
-    LF_FORGET(step);
-    LF_UNROLL
-    for (int32_t i = 0; i < most; i++, item += step * size)
-        words[i] = whole || i < piece->count ? (uint32_t)lf_load_bits(item, size) : 0;
-}
-
-/* Gives the greatest magnitude, which may be infinite or NaN. */
-LF_DEVICE uint32_t hold(lf_type type, int32_t most, const piece *piece, uint32_t step,
-                        float *items) {
-    uint32_t words[LF_PIECE];
-    bool whole = most > LF_GROUP && piece->count == most;
-    if (type == LF_F32)
-        whole ? load_words(4, true, most, piece, step, words)
-              : load_words(4, false, most, piece, step, words);
-    else
-        whole ? load_words(2, true, most, piece, step, words)
-              : load_words(2, false, most, piece, step, words);
-    if (type == LF_BF16) {
-        LF_KEEP_BRANCH(LF_BF16);
-        LF_UNROLL
-        for (int32_t i = 0; i < most; i++)
-            words[i] <<= 16;
-    }
-    if (type == LF_F16) {
-        LF_KEEP_BRANCH(LF_F16);
-        LF_UNROLL
-        for (int32_t i = 0; i < most; i++)
-            words[i] = lf_f32_bits(lf_decode(LF_F16, words[i]));
-    }
-    float greatest[2] = {};
-    LF_UNROLL
-    for (int32_t i = 0; i < most; i++) {
-        items[i] = lf_f32_from_bits(words[i]);
-        greatest[i % 2] = lf_larger_f32(greatest[i % 2], lf_f32_magnitude(items[i]));
-    }
-    return lf_f32_bits(lf_larger_f32(greatest[0], greatest[1]));
-}
+#include "ops/quantize/gpu/box/hold.h"
 
 LF_DEVICE float staged_item(const lf_turn_arguments *self, const piece *piece, int32_t i) {
     return spaced_item(self->job.plan.wide_type,
@@ -136,8 +92,10 @@ LF_DEVICE void quantize_pieces_of(const lf_turn_arguments *self, int32_t most, c
         float items[LF_PIECE];
         if (piece.count <= 0 && stages->members == 1)
             continue;
-        uint32_t greatest = hold(plan->wide_type, most, &piece, stages->steps[LF_WIDE], items);
+        uint32_t greatest = piece.count > 0 ? hold(self, most, &piece, items) : 0;
         lf_scale scale = scale_piece(self, &piece, member, greatest, peaks + side);
+        if (piece.count <= 0)
+            continue;
         if (lf_f32_from_bits(greatest) * scale.reciprocal < 0x1p127F)
             encode_piece(self, most, &piece, scale, items);
         else

@@ -55,9 +55,11 @@ LF_DEVICE void unstage_items(const lf_stages *self, const lf_quantize_plan *plan
         line_parts bytes =
             parts_of((int64_t)(uintptr_t)line, line_items(lines, box, start) * size, CHUNK);
         chunk *target = (chunk *)(line + bytes.head);
-        FOR_GROUPS(i, first_group(team, (uint32_t)(uintptr_t)target / CHUNK, CHUNK), bytes.groups,
-                   team)
-        target[(uint32_t)i] = ((const chunk *)(staged + bytes.head))[i];
+        int32_t next = first_group(team, (uint32_t)(uintptr_t)target / CHUNK, CHUNK);
+        LF_ROLLED
+        for (; group_for(next) < bytes.groups; next += team.size)
+            target[(uint32_t)group_for(next)] =
+                ((const chunk *)(staged + bytes.head))[group_for(next)];
         copy_ends(team, bytes, staged, line);
     }
 }
@@ -89,6 +91,13 @@ LF_DEVICE void dequantize_staged(lf_type type, const lf_turn_arguments *argument
     for (int32_t i = 0; i < LF_GROUP; i++)
         items[i] *= scale;
     chunk words[] = {narrowed(type, items), type == LF_F32 ? narrowed(type, items + 4) : (chunk){}};
+    if (self->by_chunks && last >= LF_GROUP - 1) {
+        LF_UNROLL
+        for (uint32_t i = 0; i < lf_item_size(type) / 2; i++)
+            ((chunk *)(piece->items + (size_t)first * lf_item_size(type)))[i] = words[i];
+        return;
+    }
+    LF_KEEP_BRANCH(type);
     LF_UNROLL
     for (int32_t i = 0; i < LF_GROUP; i++)
         lf_store_bits(piece->items + columns[i] * (self->steps[LF_WIDE] * lf_item_size(type)),

@@ -114,6 +114,4 @@ LF_DEVICE int32_t first_group(team team, uint32_t number, uint32_t group_bytes) 
     return team.member - (int32_t)(number & (LF_SECTOR / group_bytes - 1));
 }
 
-#define FOR_GROUPS(i, first, count, team)                                                          \
-    LF_ROLLED                                                                                      \
-    for (int32_t next = first, i; i = LF_MAXIMUM(next, 0), i < (count); next += (team).size)
+LF_DEVICE int32_t group_for(int32_t next) { return LF_MAXIMUM(next, 0); }
