@@ -117,10 +117,10 @@ typedef struct lf_columns_arguments {
     uint32_t steps[LF_BOX_OPERANDS]; /* bytes from column to column; scales from row to row */
     uint32_t spacing, spacing_level; /* of a thread's rows: 1, or a warp; and its logarithm */
     uint32_t teams, team_level;
-    uint32_t size_level; /* of an item's bytes */
-    int32_t span_items;  /* the columns of a team */
-    uint32_t total;      /* of quads' spans in a box */
-    lf_nest quads;       /* numbers those, or a warp's if they are spaced */
+    uint32_t size;      /* of an item, in bytes */
+    int32_t span_items; /* the columns of a team */
+    uint32_t total;     /* of quads' spans in a box */
+    lf_nest quads;      /* numbers those, or a warp's if they are spaced */
     bool pads;
     lf_box_grid grid;
     lf_quantize_job job;

@@ -85,7 +85,7 @@ bool lf_try_columns(lf_context *context, const lf_quantize_plan *plan, lf_status
     self.teams = (uint32_t)teams;
     self.team_level = (uint32_t)lf_log2_up(teams);
     self.spacing_level = (uint32_t)lf_log2_up(spacing);
-    self.size_level = (uint32_t)lf_log2_up(size);
+    self.size = (uint32_t)size;
     *status = lf_box_launch(context, LF_QUANTIZE_COLUMNS, &cut, 0, &self, sizeof self);
     return true;
 }

@@ -85,7 +85,7 @@ LF_DEVICE void quantize_quads(const lf_columns_arguments *self, const box *box, 
     board->values[thread] =
         (int32_t)(spot.memory[LF_VALUES] + skipped * plan->along.strides[LF_VALUES]);
     int32_t columns = LF_MINIMUM(box->columns - (int32_t)spot.column, self->span_items);
-    quad quad = {plan->wide + (offset_at(box, spot, LF_WIDE) << self->size_level),
+    quad quad = {plan->wide + offset_at(box, spot, LF_WIDE) * self->size,
                  first + team < self->total ? columns - skipped - 1 : -1};
     float items[LF_PIECE];
     bool finite = false;
