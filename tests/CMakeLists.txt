@@ -20,7 +20,7 @@ function(lanefold_add_test name)
 endfunction()
 
 foreach(name cases cast errors formats gpu large map_layouts math memory names quantize
-    quantize_powers quantize_ties reduce reduce_fp8 same_bits scan self_test shared_memory streaming
+    quantize_along quantize_powers quantize_ties reduce reduce_fp8 same_bits scan self_test shared_memory streaming
     threads)
   lanefold_add_test(${name} ${name}.c)
 endforeach()

@@ -14,6 +14,8 @@ static lf_coder scaled_for(uint32_t fraction_bits, int32_t bias) {
         .drop = power_of_two(bias - 127),
         .fraction_bits = fraction_bits,
         .least_normal = lf_f32_bits(power_of_two(1 - bias)),
+        .spread = 2U << fraction_bits,
+        .unbias = ((uint32_t)(bias - 127) << 23) * (2U << fraction_bits),
     };
 }
 
@@ -47,6 +49,8 @@ lf_coder lf_coder_for(lf_type type, lf_rounding rounding, bool saturate) {
     lf_coder coder = lf_type_is_integer(type) ? integer_coder(type)
                                               : float_coder(lf_format_of(type), rounding, saturate);
     lf_rule rule = lf_make_rule(LF_NEAREST_EVEN, saturate, 0);
+    coder.push = lf_away(rounding, false) >> 8;
+    coder.push_of_sign = (lf_away(rounding, true) >> 8) - coder.push;
     coder.away = lf_away(rounding, false) & top_bits;
     coder.away_if_negative = lf_away(rounding, true) & top_bits;
     coder.nan = (uint32_t)lf_convert_f32(type, __builtin_nanf(""), rule);

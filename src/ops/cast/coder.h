@@ -12,6 +12,10 @@ typedef struct lf_coder {
     float drop;      /* from the type's subnormals to those of f32 */
     uint32_t fraction_bits;
     uint32_t least_normal; /* its bits as an f32 */
+    uint32_t spread,
+        unbias; /* a factor and a term, from a normal value's bits to 2^24 of its code */
+    uint32_t push,
+        push_of_sign; /* what a directed rounding adds to that, and then if it is negative */
 
     /* These have a byte for each of four codes. */
     uint32_t signless;               /* the magnitude that takes no sign, */

@@ -7,8 +7,6 @@
 #include "ops/cast/coder.h"
 #include "ops/common/gpu/pick.h"
 
-#include <lanefold/kernel/vendor/magnitudes.h>
-
 LF_DEVICE uint32_t top_bytes_of(const uint32_t *words) {
     return PICK_BYTES(PICK_BYTES(words[0], words[1], 3, 7, 3, 7),
                       PICK_BYTES(words[2], words[3], 3, 7, 3, 7), 0, 1, 4, 5);
@@ -47,28 +45,15 @@ LF_DEVICE uint32_t stepped(const lf_coder *coder, uint32_t codes, uint32_t signs
     return codes + ((under & away) >> 7) - ((over & ~away & 0x80808080U) >> 7);
 }
 
-LF_DEVICE uint32_t redirected(const lf_coder *coder, uint32_t codes, uint32_t signs,
-                              const float *wanted, const float *got) {
-    uint32_t under[4], over[4];
-    LF_UNROLL
-    for (int i = 0; i < 4; i++) {
-        under[i] = lf_f32_bits(got[i] - wanted[i]);
-        over[i] = lf_f32_bits(wanted[i] - got[i]);
-    }
-    return stepped(coder, codes, signs, top_bytes_of(under), top_bytes_of(over));
-}
-
-/* Counted in 2^-24 of its last place, a magnitude fits a word, whose top byte becomes the code. */
-LF_DEVICE uint32_t pushed_at_random(const lf_coder *coder, bool integer, float magnitude,
-                                    uint32_t random) {
-    if (integer)
-        return (uint32_t)(magnitude * 0x1p24F) + (random >> 8);
-    /* What lies under the least normal value is counted as a number, and the rest by its bits. */
-    uint32_t normal = lf_greater(lf_f32_bits(magnitude), coder->least_normal);
-    float under =
-        lf_f32_product_to_1(magnitude, lf_f32_from_bits((254 << 23) - coder->least_normal));
-    return (normal - coder->least_normal) * (2U << coder->fraction_bits) +
-           (uint32_t)(under * lf_f32_from_bits((151 + coder->fraction_bits) << 23)) + (random >> 8);
+/* Counted in 2^-24 of its last place, a magnitude fits a word, whose top byte becomes the code. For
+ * a directed rounding, what is too small to count is still not 0. */
+LF_DEVICE uint32_t counted(const lf_coder *coder, bool integer, lf_manner manner, float magnitude) {
+    float unit = lf_f32_from_bits(((278 + coder->fraction_bits) << 23) - coder->least_normal);
+    float units = magnitude * (integer ? 0x1p24F : unit);
+    uint32_t bits = lf_f32_bits(magnitude), normal = bits * coder->spread + coder->unbias;
+    return integer || bits < coder->least_normal
+               ? (uint32_t)(manner == LF_DIRECTED ? __builtin_ceilf(units) : units)
+               : normal;
 }
 
 LF_DEVICE uint32_t with_signs(const lf_coder *coder, bool integer, uint32_t codes, uint32_t signs) {
@@ -88,28 +73,33 @@ LF_DEVICE uint32_t signs_of(const float *values) {
 
 /* encode_bytes, before the codes get their signs. */
 LF_DEVICE uint32_t unsigned_bytes(const lf_coder *coder, bool integer, lf_manner manner,
-                                  const float *values, uint32_t signs, const uint32_t *random) {
-    float wanted[4], got[4];
+                                  const float *values, const uint32_t *random) {
+    float rounded[4];
     uint32_t pushed[4];
     LF_UNROLL
     for (int i = 0; i < 4; i++) {
-        wanted[i] = clamped_magnitude(coder, integer, values[i]);
-        if (manner == LF_AT_RANDOM)
-            pushed[i] = pushed_at_random(coder, integer, wanted[i], random[i]);
-        else
-            got[i] = nearest_magnitude(coder, integer, wanted[i]);
+        float magnitude = clamped_magnitude(coder, integer, values[i]);
+        if (manner == LF_TO_NEAREST) {
+            rounded[i] = nearest_magnitude(coder, integer, magnitude);
+            continue;
+        }
+        pushed[i] = counted(coder, integer, manner, magnitude);
+        if (manner == LF_AT_RANDOM) {
+            pushed[i] += random[i] >> 8;
+            continue;
+        }
+        uint32_t negative = lf_f32_bits(values[i]) >> 31;
+        LF_FORGET(negative); /* or the product becomes logic */
+        pushed[i] += negative * coder->push_of_sign + coder->push;
     }
-    uint32_t codes =
-        manner == LF_AT_RANDOM ? top_bytes_of(pushed) : codes_of_magnitudes(coder, got);
-    return manner == LF_DIRECTED ? redirected(coder, codes, signs, wanted, got) : codes;
+    return manner == LF_TO_NEAREST ? codes_of_magnitudes(coder, rounded) : top_bytes_of(pushed);
 }
 
 /* Right for finite values. `manner` is a constant, and `random` is read only if it calls for it. */
 LF_DEVICE uint32_t encode_bytes(const lf_coder *coder, bool integer, lf_manner manner,
                                 const float *values, const uint32_t *random) {
-    uint32_t signs = signs_of(values);
-    return with_signs(coder, integer, unsigned_bytes(coder, integer, manner, values, signs, random),
-                      signs);
+    return with_signs(coder, integer, unsigned_bytes(coder, integer, manner, values, random),
+                      signs_of(values));
 }
 
 /* Rarely false of finite values too. */

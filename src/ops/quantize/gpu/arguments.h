@@ -16,6 +16,16 @@ enum { LF_PIECE = 32 }; /* neighbours that a thread holds at once */
 /* In a stage, an f64 has become an f32. */
 LF_INLINE uint32_t staged_size(lf_type type) { return lf_item_size(type) == 2 ? 2 : 4; }
 
+/* The float of 8 bits whose conversion can make a type's codes. */
+LF_INLINE lf_type lf_carrier(lf_type type) {
+    return type == LF_E2M3 ? LF_E4M3FN : type == LF_E3M2 || type == LF_E2M1 ? LF_E5M2 : type;
+}
+
+/* The factor from the type's least normal value to its carrier's. */
+LF_INLINE float lf_lowering(lf_type type) {
+    return 1 / (float)(1U << (lf_format_of(lf_carrier(type)).bias - lf_format_of(type).bias));
+}
+
 /* A length that numbers are split by. */
 typedef struct lf_count {
     int64_t value;

@@ -1,10 +1,10 @@
-/* From a group of quotients to the codes of values. Device code.
+/* From groups of quotients to the codes of values. Device code.
  *
- * lf_value_code is the definition. The quick way gives the same bits for any quotient but NaN, with
+ * lf_value_code is the definition. The quick way gives the same bits for any finite quotient, with
  * the type as numbers (lf_coder), and does the signs of four codes at once. */
 #pragma once
 
-#include "ops/cast/gpu/bytes.h"
+#include "ops/quantize/gpu/carried.h"
 #include "ops/quantize/gpu/scales.h"
 #include "ops/quantize/gpu/wide.h"
 
@@ -30,31 +30,13 @@ LF_DEVICE uint32_t random_word(const lf_quantize_plan *plan, indices at, int32_t
 }
 
 #if LF_NATIVE_FP8
-/* By the hardware's conversion to the `carrier`. A narrower type is scaled so that its subnormals
- * are the carrier's, and if it has fewer fraction bits, is rounded before. */
-LF_DEVICE uint32_t carried_word(lf_type type, lf_type carrier, const lf_coder *coder,
-                                const float *quotients) {
-    float drop = 1 / (float)(1U << (lf_format_of(carrier).bias - lf_format_of(type).bias)), four[4];
-    uint32_t plain = lf_native_narrow_four(carrier == LF_E5M2, quotients);
-    if (type == carrier)
-        return plain;
-    LF_UNROLL
-    for (int i = 0; i < 4; i++)
-        four[i] = drop * (type == LF_E2M1
-                              ? nearest_magnitude(coder, false,
-                                                  clamped_magnitude(coder, false, quotients[i]))
-                              : lf_f32_within(quotients[i], coder->high));
-    uint32_t word = lf_native_narrow_four(carrier == LF_E5M2, four);
-    return type == LF_E2M1 ? (word >> 1) + (plain >> 4 & 0x08080808)
-                           : (word & 0x1F1F1F1F) | (word >> 2 & 0x20202020);
-}
-
-LF_DEVICE void encode_natively(lf_type type, lf_type carrier, const lf_coder *coder, int groups,
+LF_DEVICE void encode_natively(lf_type type, bool lowered, const lf_coder *coder, int groups,
                                const float *quotients, codes *result) {
     LF_KEEP_BRANCH(type);
     LF_UNROLL
     for (int i = 0; i < 2 * groups; i++)
-        result[i / 2].words[i % 2] = carried_word(type, carrier, coder, quotients + 4 * i);
+        result[i / 2].words[i % 2] =
+            carried_word(type, lf_carrier(type), lowered, coder, quotients + 4 * i);
 }
 #endif
 
@@ -91,7 +73,7 @@ LF_DEVICE void encode_magnitudes(lf_manner manner, const lf_quantize_job *job, i
                                      (uint32_t)(at.first >> 32));
         signs[i] = signs_of(quotients + 4 * i);
         result[i / 2].words[i % 2] =
-            unsigned_bytes(&job->coder, false, manner, quotients + 4 * i, signs[i], random);
+            unsigned_bytes(&job->coder, false, manner, quotients + 4 * i, random);
     }
 }
 
@@ -116,9 +98,12 @@ LF_DEVICE void give_signs(const lf_quantize_job *job, int groups, const uint32_t
     }
 }
 
-/* Encodes a constant number of groups, and branches once for them all. */
-LF_DEVICE void encode_groups(const lf_quantize_job *job, lf_manner manner, int groups,
-                             const float *quotients, indices at, codes *result) {
+/* Encodes a constant number of groups, and branches once for them all. If `lowered`, the quotients
+ * come times lf_lowering, wherever the hardware has conversions to fp8 and they round to nearest.
+ */
+LF_DEVICE void encode_groups_as([[maybe_unused]] bool lowered, const lf_quantize_job *job,
+                                lf_manner manner, int groups, const float *quotients, indices at,
+                                codes *result) {
     lf_type type = lf_unpadded(job->plan.value_type);
     uint32_t signs[2 * PIECE_GROUPS];
     if (manner == LF_TO_NEAREST) {
@@ -126,15 +111,15 @@ LF_DEVICE void encode_groups(const lf_quantize_job *job, lf_manner manner, int g
             return encode_integers(&job->coder, groups, quotients, result);
 #if LF_NATIVE_FP8
         if (type == LF_E2M1)
-            return encode_natively(LF_E2M1, LF_E5M2, &job->coder, groups, quotients, result);
+            return encode_natively(LF_E2M1, lowered, &job->coder, groups, quotients, result);
         if (type == LF_E4M3FN)
-            return encode_natively(LF_E4M3FN, LF_E4M3FN, &job->coder, groups, quotients, result);
+            return encode_natively(LF_E4M3FN, lowered, &job->coder, groups, quotients, result);
         if (type == LF_E5M2)
-            return encode_natively(LF_E5M2, LF_E5M2, &job->coder, groups, quotients, result);
+            return encode_natively(LF_E5M2, lowered, &job->coder, groups, quotients, result);
         if (type == LF_E2M3)
-            return encode_natively(LF_E2M3, LF_E4M3FN, &job->coder, groups, quotients, result);
+            return encode_natively(LF_E2M3, lowered, &job->coder, groups, quotients, result);
         if (type == LF_E3M2)
-            return encode_natively(LF_E3M2, LF_E5M2, &job->coder, groups, quotients, result);
+            return encode_natively(LF_E3M2, lowered, &job->coder, groups, quotients, result);
 #endif
         encode_magnitudes(LF_TO_NEAREST, job, groups, quotients, at, result, signs);
     } else if (manner == LF_AT_RANDOM) {
@@ -145,10 +130,9 @@ LF_DEVICE void encode_groups(const lf_quantize_job *job, lf_manner manner, int g
     give_signs(job, groups, signs, result);
 }
 
-LF_DEVICE codes encode_nearest(const lf_quantize_job *job, const float *quotients) {
-    codes result;
-    encode_groups(job, LF_TO_NEAREST, 1, quotients, (indices){}, &result);
-    return result;
+LF_DEVICE void encode_groups(const lf_quantize_job *job, lf_manner manner, int groups,
+                             const float *quotients, indices at, codes *result) {
+    encode_groups_as(false, job, manner, groups, quotients, at, result);
 }
 
 /* Whether the indices of `count` items have the same upper half. */

@@ -35,12 +35,12 @@ lf_status lf_quantize_launch(lf_context *context, lf_quantize_kernel kernel, int
 lf_status lf_quantize_find(lf_context *context, const lf_quantize_plan *plan, lf_peak_use use);
 
 /* Whether the kernels in along/ take a plan, and the longest block that the second reads once. */
-bool lf_fits_dense(const lf_quantize_plan *plan);
+bool lf_fits_held(const lf_quantize_plan *plan);
 bool lf_fits_runs(const lf_quantize_plan *plan);
 int64_t lf_longest_run(const lf_processor *processor, const lf_quantize_plan *plan);
 
 /* These queue one pass, which finds the scales if the plan says so. */
-lf_status lf_queue_dense(lf_context *context, const lf_quantize_plan *plan, bool backwards);
+lf_status lf_queue_held(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan);
 

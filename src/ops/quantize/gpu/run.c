@@ -17,8 +17,8 @@ static lf_status queue_pass(lf_context *context, const lf_quantize_plan *plan, b
     if (plan->dequantizes) {
         if (lf_try_spread(context, plan, &status))
             return status;
-    } else if (lf_fits_dense(plan)) {
-        return lf_queue_dense(context, plan, backwards);
+    } else if (lf_fits_held(plan)) {
+        return lf_queue_held(context, plan, backwards);
     } else if (lf_fits_runs(plan)) {
         return lf_queue_runs(context, plan, backwards);
     } else if (lf_try_columns(context, plan, &status)) {

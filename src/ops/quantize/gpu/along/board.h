@@ -28,12 +28,24 @@ LF_DEVICE uint32_t peak_of_part(const lf_runs_arguments *self, const tile *tile,
     return peak;
 }
 
+/* Keeps the memory busy while tiles wait. */
+LF_DEVICE void prefetch_later_tile(const lf_runs_arguments *self, const tile *tile) {
+    enum { FETCHED_BYTES = 64 };
+    uint32_t bytes = tile->chunks * CHUNK;
+    if (!tile->start || !spans(&self->job.plan, tile->start + self->ahead, bytes))
+        return;
+    LF_ROLLED
+    for (uint32_t i = lf_thread_index() * FETCHED_BYTES; i < bytes; i += LF_BLOCK * FETCHED_BYTES)
+        lf_prefetch(tile->start + self->ahead + i);
+}
+
 /* Posts the tile's peak, and gives the thread that of the part with its number, or the tile's. */
 LF_DEVICE uint32_t exchange_peaks(const lf_runs_arguments *self, const tile *tile, uint32_t peak) {
     uint32_t thread = lf_thread_index();
     uint64_t *slot = self->board + (lf_block_index() - tile->part + thread);
     if (thread == tile->part)
         lf_device_store(slot, POSTED | peak);
+    prefetch_later_tile(self, tile);
     if (thread == tile->part || thread >= self->job.parts.divisor.value)
         return peak;
     LF_ROLLED

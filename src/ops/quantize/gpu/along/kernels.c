@@ -1,3 +1,3 @@
 /* The GPU module that quantises along memory. */
-#include "ops/quantize/gpu/along/dense.h"
+#include "ops/quantize/gpu/along/held.h"
 #include "ops/quantize/gpu/along/runs.h"

@@ -2,6 +2,7 @@
 
 static const char *const kernel_names[] = {
     [LF_ALONG_DENSE] = "quantize_dense",
+    [LF_ALONG_RAGGED] = "quantize_ragged",
     [LF_ALONG_RUNS] = "quantize_runs",
 };
 
@@ -27,6 +28,26 @@ bool lf_pads_scales(const lf_quantize_plan *plan) {
     return plan->finds_scales && lf_tiled_bytes(plan) > plan->row_count * plan->blocks;
 }
 
-int32_t lf_bytes_ahead(const lf_processor *processor, bool backwards) {
-    return processor->info.units * LF_PREFETCH_AHEAD_BYTES * (backwards ? -1 : 1);
+bool lf_continues(const lf_axis *outer, const lf_axis *inner) {
+    bool flat = true;
+    for (int operand = 0; operand < LF_MOST_OPERANDS; operand++)
+        flat &= operand == LF_SCALES ||
+                outer->strides[operand] == inner->length * inner->strides[operand];
+    return flat;
+}
+
+void lf_start_nest(const lf_quantize_plan *plan, lf_quantize_job *job, lf_sheet_axes *nest) {
+    lf_quantize_job_start(plan, job);
+    lf_axes *rows = &job->plan.rows;
+    int64_t length = job->sheet.length;
+    for (nest->count = 0; rows->count > 0; nest->count++, rows->count--) {
+        const lf_axis *outer = &rows->axes[rows->count - 1];
+        if (!lf_continues(outer, &job->sheet) || outer->length * job->sheet.length > INT32_MAX)
+            break;
+        nest->axes[nest->count].length = lf_divisor_for((uint32_t)length);
+        nest->axes[nest->count].stride = job->sheet.strides[LF_SCALES];
+        length = outer->length;
+        job->sheet.length *= length;
+        job->sheet.strides[LF_SCALES] = outer->strides[LF_SCALES];
+    }
 }

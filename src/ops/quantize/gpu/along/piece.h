@@ -7,7 +7,17 @@
 
 #include <lanefold/kernel/extrema.h>
 
-enum { PREFETCH_BYTES = 64 };
+/* The offset of a sheet's row, by the scales' strides. */
+LF_DEVICE int64_t nested_row(const lf_quantize_job *job, const lf_sheet_axes *nest, int64_t row) {
+    int64_t offset = 0;
+    LF_ROLLED
+    for (int32_t i = 0; i < nest->count; i++) {
+        uint32_t rest = lf_divide((uint32_t)row, &nest->axes[i].length);
+        offset += ((uint32_t)row - rest * nest->axes[i].length.value) * nest->axes[i].stride;
+        row = rest;
+    }
+    return offset + row * job->sheet.strides[LF_SCALES];
+}
 
 /* A quick way to a peak, which fails if it meets an item that is not finite. Both 16-bit types pass
  * as f16, so it also fails on the few largest binades of bf16. */
@@ -39,6 +49,8 @@ LF_DEVICE void unpack_piece(lf_type type, const chunk *chunks, float *items) {
 
 /* A power of two's reciprocal is exact, and needs no correction. */
 LF_DEVICE void divide_items(bool by_power, int count, lf_scale scale, float *items) {
+    if (by_power) /* or the products of both ways are made first, and all need registers */
+        LF_FORGET(scale.reciprocal);
     LF_UNROLL
     for (int i = 0; i < count; i++)
         items[i] = by_power ? items[i] * scale.reciprocal : quotient(items[i], scale);
@@ -68,7 +80,7 @@ LF_DEVICE bool fears_underflow(lf_type scales, const lf_quantize_plan *plan) {
 
 LF_DEVICE lf_scale guarded_scale(lf_type type, const lf_quantize_plan *plan, uint32_t code,
                                  float tensor_scale) {
-    return scale_as(type, code, tensor_scale, fears_underflow(type, plan) ? 0x1p40F : 0x1p120F);
+    return scale_as(type, code, tensor_scale, fears_underflow(type, plan) ? 0x1p40F : 0x1p100F);
 }
 
 LF_DEVICE bool has_tiny(const float *items) {
@@ -86,32 +98,49 @@ LF_DEVICE uint32_t sixes(uint32_t bytes) {
     return lf_bits_merged(0xFFF, pairs, pairs >> 4);
 }
 
-/* `first` is aligned to 16 bytes, or to 8 for values of 6 bits. */
-LF_DEVICE void store_piece(char *first, uint32_t bits, const codes *groups) {
-    uint32_t words[2 * PIECE_GROUPS];
+/* Packs a piece's codes into as many words as a code has `bits`, which is a constant. */
+LF_DEVICE void pack_piece(uint32_t bits, const codes *groups, uint32_t *words) {
+    LF_KEEP_BRANCH(bits);
     LF_UNROLL
-    for (int i = 0; i < 2 * PIECE_GROUPS; i++)
-        words[i] = groups[i / 2].words[i % 2];
-    if (bits == 8) {
-        ((chunk *)first)[0] = (chunk){words[0], words[1], words[2], words[3]};
-        ((chunk *)first)[1] = (chunk){words[4], words[5], words[6], words[7]};
-    } else if (bits == 4) {
-        LF_KEEP_BRANCH(4);
-        *(chunk *)first =
-            (chunk){nibbles(groups[0]), nibbles(groups[1]), nibbles(groups[2]), nibbles(groups[3])};
-    } else {
-        typedef uint32_t two_words __attribute__((vector_size(8)));
-        uint32_t packed[6];
-        LF_KEEP_BRANCH(6);
-        LF_UNROLL
-        for (int i = 0; i < 2; i++) {
-            const uint32_t *four = words + 4 * i;
-            packed[3 * i] = PICK_BYTES(sixes(four[0]), sixes(four[1]), 0, 1, 2, 4);
-            packed[3 * i + 1] = PICK_BYTES(sixes(four[1]), sixes(four[2]), 1, 2, 4, 5);
-            packed[3 * i + 2] = PICK_BYTES(sixes(four[2]), sixes(four[3]), 2, 4, 5, 6);
+    for (int i = 0; i < PIECE_GROUPS; i++) {
+        if (bits == 8) {
+            words[2 * i] = groups[i].words[0], words[2 * i + 1] = groups[i].words[1];
+        } else if (bits == 4) {
+            words[i] = nibbles(groups[i]);
+        } else if (i % 2 == 0) {
+            uint32_t a = sixes(groups[i].words[0]), b = sixes(groups[i].words[1]);
+            uint32_t c = sixes(groups[i + 1].words[0]), d = sixes(groups[i + 1].words[1]);
+            words[i / 2 * 3] = PICK_BYTES(a, b, 0, 1, 2, 4);
+            words[i / 2 * 3 + 1] = PICK_BYTES(b, c, 1, 2, 4, 5);
+            words[i / 2 * 3 + 2] = PICK_BYTES(c, d, 2, 4, 5, 6);
         }
-        LF_UNROLL
-        for (int i = 0; i < 3; i++)
-            ((two_words *)first)[i] = (two_words){packed[2 * i], packed[2 * i + 1]};
     }
+}
+
+/* What the address of a packed piece must be a multiple of. */
+LF_DEVICE uint32_t piece_alignment(uint32_t bits) { return bits == 6 ? CHUNK / 2 : CHUNK; }
+
+LF_DEVICE void store_packed(uint32_t bits, char *first, const uint32_t *words) {
+    typedef uint32_t two_words __attribute__((vector_size(8)));
+    LF_UNROLL
+    for (uint32_t i = 0; i < bits; i += piece_alignment(bits) / 4)
+        if (bits == 6)
+            ((two_words *)first)[i / 2] = (two_words){words[i], words[i + 1]};
+        else
+            ((chunk *)first)[i / 4] = (chunk){words[i], words[i + 1], words[i + 2], words[i + 3]};
+}
+
+LF_DEVICE void store_piece_as(uint32_t bits, char *first, const codes *groups) {
+    uint32_t words[2 * PIECE_GROUPS];
+    pack_piece(bits, groups, words);
+    store_packed(bits, first, words);
+}
+
+LF_DEVICE void store_piece(char *first, uint32_t bits, const codes *groups) {
+    if (bits == 8)
+        store_piece_as(8, first, groups);
+    else if (bits == 4)
+        store_piece_as(4, first, groups);
+    else
+        store_piece_as(6, first, groups);
 }

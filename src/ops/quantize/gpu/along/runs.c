@@ -6,39 +6,11 @@
 enum { DECLARED_BYTES = 1 << 10 }; /* of shared memory beside the stage, at most */
 enum { PAST_ANY_TILE = 1 << 30, TILE_ALIGNMENT = 64, CHUNK = LF_WIDEST_ACCESS };
 
-/* Whether an axis goes on where a shorter one ends, in each operand that has every item. */
-static bool continues(const lf_axis *outer, const lf_axis *inner) {
-    bool flat = true;
-    for (int operand = 0; operand < LF_MOST_OPERANDS; operand++)
-        flat &= operand == LF_SCALES ||
-                outer->strides[operand] == inner->length * inner->strides[operand];
-    return flat;
-}
-
-/* Starts the job, with every axis in its sheet that only the scales keep apart from it. */
-static void start_nest(const lf_quantize_plan *plan, lf_runs_arguments *arguments) {
-    lf_quantize_job *job = &arguments->job;
-    lf_quantize_job_start(plan, job);
-    lf_axes *rows = &job->plan.rows;
-    int64_t length = job->sheet.length;
-    for (arguments->nest_count = 1; rows->count > 0; arguments->nest_count++) {
-        const lf_axis *outer = &rows->axes[rows->count - 1];
-        if (!continues(outer, &job->sheet) || outer->length * job->sheet.length > INT32_MAX)
-            break;
-        arguments->nest[arguments->nest_count - 1].length = lf_divisor_for((uint32_t)length);
-        arguments->nest[arguments->nest_count - 1].stride = job->sheet.strides[LF_SCALES];
-        length = outer->length;
-        job->sheet.length *= length;
-        job->sheet.strides[LF_SCALES] = outer->strides[LF_SCALES];
-        rows->count--;
-    }
-}
-
 bool lf_fits_runs(const lf_quantize_plan *plan) {
     if (plan->dequantizes || plan->along.strides[LF_VALUES] != 1 || !lf_runs_along_memory(plan))
         return false;
     lf_runs_arguments arguments;
-    start_nest(plan, &arguments);
+    lf_start_nest(plan, &arguments.job, &arguments.nest);
     return arguments.job.plan.rows.count == 0 ||
            arguments.job.sheet.length * plan->along.length >= LF_LEAST_SHEET_ITEMS;
 }
@@ -48,7 +20,7 @@ bool lf_fits_runs(const lf_quantize_plan *plan) {
 static int64_t staged_pitch(const lf_quantize_job *job) {
     int64_t unit = job->plan.rounding == LF_STOCHASTIC ? LF_PIECE : LF_GROUP;
     int64_t length = job->plan.along.length, least = length + unit - 1;
-    if (continues(&job->sheet, &job->plan.along))
+    if (lf_continues(&job->sheet, &job->plan.along))
         return length;
     if (lf_row_strides(job, LF_VALUES) % unit == 0)
         return lf_round_up(length, unit);
@@ -130,11 +102,11 @@ static uint32_t team_level(const lf_quantize_plan *plan, int64_t scales, int64_t
 lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool backwards) {
     lf_runs_arguments arguments = {.backwards = backwards};
     lf_quantize_job *job = &arguments.job;
-    start_nest(plan, &arguments);
+    lf_start_nest(plan, &arguments.job, &arguments.nest);
     int64_t rows = cut_runs(context->processor, job), length = plan->along.length;
     int64_t pitch = rows > 1 ? staged_pitch(job) : PAST_ANY_TILE / 2;
     int64_t block = LF_MINIMUM(plan->block, job->unit_items), scales = rows * job->unit_blocks;
-    bool one_line = rows == 1 || continues(&job->sheet, &plan->along);
+    bool one_line = rows == 1 || lf_continues(&job->sheet, &plan->along);
     job->bands = lf_count_of(lf_divide_up(job->sheet.length, rows));
     arguments.band_rows = (uint32_t)rows;
     arguments.pitch = lf_divisor_for((uint32_t)pitch);
@@ -145,7 +117,6 @@ lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool 
     arguments.row_starts = starts_in(pitch, length, block);
     arguments.team_level = team_level(plan, scales, block);
     arguments.table = (uint32_t)stage_bytes(plan, (rows - 1) * pitch + job->unit_items);
-    arguments.ahead = lf_bytes_ahead(context->processor, backwards);
     arguments.copies = plan->wide_type != LF_F64 && plan->along.strides[LF_WIDE] == 1;
     arguments.whole_chunks =
         (lf_row_strides(job, LF_VALUES) | plan->block | length) * lf_staged_size(plan) % CHUNK == 0;
@@ -158,6 +129,7 @@ lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool 
         lf_scratch scratch;
         LF_TRY(lf_scratch_get(context, (size_t)tiles * sizeof(uint64_t), &scratch));
         LF_TRY(lf_zero(context, scratch.body, (size_t)tiles * sizeof(uint64_t)));
+        arguments.ahead = (uint32_t)(context->processor->info.units * LF_BOARD_AHEAD_BYTES);
         arguments.board = scratch.body;
         arguments.team_level = (uint32_t)lf_log2_up(LF_BLOCK);
     }

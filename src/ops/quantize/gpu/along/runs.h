@@ -13,6 +13,10 @@
 
 #include "ops/quantize/gpu/along/table.h"
 
+LF_DEVICE chunk *staged_piece(const lf_runs_arguments *self, int32_t place) {
+    return staged_chunk((uint32_t)place * staged_size(self->job.plan.wide_type) / CHUNK);
+}
+
 LF_DEVICE void take_piece(lf_type type, int32_t place, float *items) {
     chunk chunks[LF_PIECE * 4 / CHUNK];
     uint32_t count = LF_PIECE * lf_item_size(type) / CHUNK;
@@ -26,6 +30,7 @@ LF_DEVICE void take_piece(lf_type type, int32_t place, float *items) {
 /* Blocks start only at multiples of the `grain`. */
 LF_DEVICE void divide_by_grains(bool by_power, int grain, piece_scales shared, float *items) {
     LF_KEEP_BRANCH(2 * grain + by_power);
+    LF_FORGET(shared.starts); /* or the bits that grains share are tested first, and kept */
     LF_UNROLL
     for (int i = 0; i < LF_PIECE; i += grain) {
         if (i > 0 && shared.starts & 1U << i) {
@@ -73,6 +78,40 @@ LF_DEVICE void finish_groups(const lf_runs_arguments *self, const tile *tile, in
     }
 }
 
+/* In a plain tile, the warp stores a piece that an end cuts, a byte for each lane. Its thread has
+ * packed it where its items were. */
+LF_DEVICE void store_cut_piece(const lf_runs_arguments *self, const tile *tile, int32_t place) {
+    const lf_quantize_job *job = &self->job;
+    int32_t bits = (int32_t)job->bits, lane = (int32_t)(lf_thread_index() % LF_WARP);
+    int32_t from = LF_MAXIMUM((tile->lead - place) * bits - 8 * lane, 0);
+    int32_t to = LF_MINIMUM(LF_MINIMUM(tile->end - place, LF_PIECE) * bits - 8 * lane, 8);
+    if (from < to)
+        lf_merge_byte(job->plan.values + tile->values + (place / LF_GROUP * bits + lane),
+                      (uint8_t)((1 << to) - (1 << from)),
+                      ((const uint8_t *)staged_piece(self, place))[lane]);
+}
+
+/* The whole warp calls this. */
+LF_DEVICE void store_staged(const lf_runs_arguments *self, const tile *tile, int32_t place,
+                            bool encoded, codes *groups) {
+    const lf_quantize_job *job = &self->job;
+    bool inside = place < tile->end, packs = inside && encoded && self->plain;
+    bool cut = place < tile->lead || place + LF_PIECE > tile->end;
+    if (packs && !cut)
+        store_piece(job->plan.values + tile->values + (uint32_t)place / LF_GROUP * job->bits,
+                    job->bits, groups);
+    else if (packs)
+        store_piece((char *)staged_piece(self, place), job->bits, groups);
+    else if (inside)
+        finish_groups(self, tile, place, encoded, groups);
+    LF_ROLLED
+    for (uint64_t lanes = lf_warp_ballot(packs && cut, LF_WARP); lanes; lanes &= lanes - 1) {
+        lf_warp_barrier(LF_WARP);
+        store_cut_piece(self, tile,
+                        (place & -(LF_WARP * LF_PIECE)) + (int32_t)lf_first_lane(lanes) * LF_PIECE);
+    }
+}
+
 /* The whole warp calls this, though some pieces may lie past the tile's end. */
 LF_DEVICE void quantize_staged(const lf_runs_arguments *self, const tile *tile, int32_t wanted) {
     const lf_quantize_job *job = &self->job;
@@ -97,7 +136,7 @@ LF_DEVICE void quantize_staged(const lf_runs_arguments *self, const tile *tile, 
     }
     codes groups[PIECE_GROUPS];
     if (plan->rounding == LF_STOCHASTIC) {
-        stretch all = stretch_at(self, tile, place, LF_PIECE);
+        stretch all = stretch_at(self, tile, wanted, LF_PIECE);
         indices at = indices_at(plan, offset_of(self, tile, all, LF_INDEX));
         quick &= stay_low(at, LF_PIECE);
         encode_groups(job, LF_AT_RANDOM, PIECE_GROUPS, items, at, groups);
@@ -105,11 +144,8 @@ LF_DEVICE void quantize_staged(const lf_runs_arguments *self, const tile *tile, 
         lf_manner manner = plan->rounding == LF_NEAREST_EVEN ? LF_TO_NEAREST : LF_DIRECTED;
         encode_groups(job, manner, PIECE_GROUPS, items, (indices){}, groups);
     }
-    if (self->plain && quick && wanted >= tile->lead && wanted + LF_PIECE <= tile->end)
-        store_piece(plan->values + tile->values + (uint32_t)place / LF_GROUP * job->bits, job->bits,
-                    groups);
-    else if (wanted == place)
-        finish_groups(self, tile, place, quick, groups);
+    lf_warp_barrier(LF_WARP); /* all have read the stage */
+    store_staged(self, tile, wanted, quick, groups);
 }
 
 LF_KERNEL(quantize_runs, LF_BLOCK, lf_runs_arguments) {
@@ -123,9 +159,8 @@ LF_KERNEL(quantize_runs, LF_BLOCK, lf_runs_arguments) {
     lf_block_barrier();
     stage_tile(&arguments, tile);
     fill_table(&arguments, tile, *masks);
-    int32_t lane = (int32_t)(thread % LF_WARP) * LF_PIECE;
     LF_ROLLED
-    for (int32_t place = (int32_t)thread * LF_PIECE; place - lane < tile->end;
+    for (int32_t place = (int32_t)thread * LF_PIECE; (place & -(LF_WARP * LF_PIECE)) < tile->end;
          place += LF_BLOCK * LF_PIECE)
         quantize_staged(&arguments, tile, place);
 }

@@ -68,16 +68,10 @@ LF_DEVICE range places_of(const lf_runs_arguments *self, const tile *tile, table
 }
 
 LF_DEVICE int64_t entry_offset(const lf_runs_arguments *self, const tile *tile, table_entry entry) {
-    int64_t row = tile->row + entry.row, offset = tile->at.of[LF_SCALES];
     LF_KEEP_BRANCH(0);
-    LF_ROLLED
-    for (int32_t i = 0; i + 1 < self->nest_count; i++) {
-        uint32_t rest = lf_divide((uint32_t)row, &self->nest[i].length);
-        offset += ((uint32_t)row - rest * self->nest[i].length.value) * self->nest[i].stride;
-        row = rest;
-    }
-    return lf_scale_offset(&self->job.plan, offset + row * self->job.sheet.strides[LF_SCALES],
-                           tile->block + entry.block);
+    int64_t row =
+        tile->at.of[LF_SCALES] + nested_row(&self->job, &self->nest, tile->row + entry.row);
+    return lf_scale_offset(&self->job.plan, row, tile->block + entry.block);
 }
 
 LF_DEVICE uint32_t entry_peak(uint32_t size, const lf_runs_arguments *self, tile *tile,

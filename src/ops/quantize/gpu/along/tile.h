@@ -18,7 +18,6 @@ typedef struct tile {
 
     alignas(16) const char *start; /* of place 0, if all chunks are copied from there on */
     uint32_t chunks;
-    uint32_t prefetches; /* whether as many lie ahead */
 
     int64_t values;      /* the byte of place 0, if the tile is plain */
     int64_t first_scale; /* its offset, if they are dense */
@@ -53,7 +52,6 @@ LF_DEVICE tile tile_of(const lf_runs_arguments *self) {
     return (tile){
         .start = straight ? start : nullptr,
         .chunks = bytes / CHUNK,
-        .prefetches = self->ahead && spans(plan, start + self->ahead, bytes),
         .values = ((first.at.of[LF_VALUES] - lead) >> 3) * job->bits,
         .first_scale = first.at.of[LF_SCALES] + row * plan->blocks + first.block,
         .doubt = !plan->finds_scales,
@@ -99,7 +97,7 @@ LF_DEVICE chunk *staged_chunk(uint32_t number) {
 
 enum { STAGE_STEP = LF_BLOCK + LF_BLOCK / LF_STAGE_LINE };
 
-LF_DEVICE void copy_tile(const lf_runs_arguments *self, const tile *tile) {
+LF_DEVICE void copy_tile(const tile *tile) {
     enum { AT_ONCE = 4 };
     uint32_t thread = lf_thread_index(), chunks = tile->chunks;
     const chunk *source = (const chunk *)tile->start + thread;
@@ -111,16 +109,12 @@ LF_DEVICE void copy_tile(const lf_runs_arguments *self, const tile *tile) {
             if (i * LF_BLOCK < left)
                 lf_copy_async(target, source);
     }
-    LF_ROLLED
-    for (uint32_t byte = thread * PREFETCH_BYTES; tile->prefetches && byte < chunks * CHUNK;
-         byte += LF_BLOCK * PREFETCH_BYTES)
-        lf_prefetch(tile->start + self->ahead + byte);
 }
 
 /* Fills whole pieces. A place with no item of the tile's gets a neighbour's, or 0. */
 LF_DEVICE void stage_tile(const lf_runs_arguments *self, const tile *tile) {
     if (tile->start)
-        return copy_tile(self, tile);
+        return copy_tile(tile);
     const lf_quantize_plan *plan = &self->job.plan;
     int32_t each = chunk_items(plan->wide_type);
     LF_ROLLED
