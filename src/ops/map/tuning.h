@@ -18,9 +18,10 @@ enum {
     LF_MAP_STRETCH_ITEMS = 1 << 15, /* a tile whose operands are all contiguous */
 
     /* GPU. */
-    LF_MAP_PLAIN_BYTES = 48 << 10, /* that a block reads and writes of operands that are one run */
-    LF_MAP_MOVED_BYTES = 64 << 10, /* and of any others, which take more work to locate */
-    LF_MAP_STAGE_BYTES = 48 << 10, /* for all of a tile's operands */
+    LF_MAP_MOVED_BYTES = 64 << 10,   /* that a block reads and writes */
+    LF_MAP_WIDENED_BYTES = 48 << 10, /* the same, if it mostly writes, and one run */
+    LF_MAP_TURNED_BYTES = 96 << 10,  /* and if it turns an input */
+    LF_MAP_STAGE_BYTES = 48 << 10,   /* for all of a tile's operands */
     LF_MAP_GRAINS = 4,        /* a cut is rounded for alignment by at most one part in so many */
     LF_MAP_START_COST = 8,    /* of a walk's start, in steps */
     LF_MAP_LEAST_GAPLESS = 8, /* quads between a stage's spare ones */

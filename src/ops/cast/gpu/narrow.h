@@ -8,7 +8,7 @@ enum { QUADS = LF_NARROW_QUADS, ITEMS = QUADS * LF_QUAD };
 
 LF_DEVICE void decode_as(lf_type from, const lf_map_arguments *map, uint32_t round, float *values) {
     LF_KEEP_BRANCH(from);
-    uint32_t bits = lf_code_bits(from), together = bits < 64 ? QUADS : 1;
+    uint32_t bits = lf_code_bits(from), together = lf_fits_f32(from) ? QUADS : 1;
     LF_UNROLL
     for (uint32_t first = 0; first < QUADS; first += together) {
         quad codes[QUADS];
@@ -37,7 +37,7 @@ LF_DEVICE void decode(const lf_cast_plan *plan, const float *table, uint32_t rou
 }
 
 typedef struct round_items {
-    const float *values;
+    float *values;
     const quad *random;
     quad *codes;
 } round_items;
@@ -97,6 +97,33 @@ LF_DEVICE void encode_to_bytes(lf_manner manner, lf_cast_job job, const lf_coder
             mend_bytes(coder, items.values + i * LF_QUAD, items.codes[i].words[0]);
 }
 
+/* lf_push_e8m0 with a third of its logic instructions. As a number without a sign, a negative value
+ * lies past infinity, as a NaN does; and infinity's exponent is the code for NaN. */
+LF_DEVICE void encode_powers(lf_manner manner, lf_cast_job job, round_items items) {
+    LF_KEEP_BRANCH(manner);
+    if (job.saturate) {
+        LF_KEEP_BRANCH(0);
+        LF_UNROLL
+        for (int i = 0; i < ITEMS; i++) {
+            float value = items.values[i];
+            items.values[i] = value < 0 ? 0 : value > 0x1p127F ? 0x1p127F : value;
+        }
+    }
+    uint32_t pushed[ITEMS];
+    LF_UNROLL
+    for (int i = 0; i < ITEMS; i++) {
+        uint32_t random = manner == LF_AT_RANDOM ? items.random[i / LF_QUAD].words[i % LF_QUAD] : 0;
+        uint32_t bits = lf_lesser(lf_f32_bits(items.values[i] + 0.0F), 0x7F800000U);
+        float stretched = __builtin_fmaf(lf_f32_from_bits(bits), 2, -0x1p-126F);
+        int32_t kept = LF_MAXIMUM(LF_MINIMUM((int32_t)bits, lf_f32_bits(stretched)), 0);
+        pushed[i] =
+            (uint32_t)kept * 2 + (lf_push(lf_cast_rule(job, manner, random), false, 1) >> 8);
+    }
+    LF_UNROLL
+    for (int i = 0; i < QUADS; i++)
+        items.codes[i].words[0] = top_bytes_of(pushed + i * LF_QUAD);
+}
+
 LF_DEVICE void encode(lf_manner manner, lf_cast_job job, const lf_coder *coder, round_items items) {
     if (LF_NATIVE_FP8 && manner == LF_TO_NEAREST && job.to == LF_E4M3FN)
         return encode_as(LF_E4M3FN, 8, manner, job, items);
@@ -105,7 +132,7 @@ LF_DEVICE void encode(lf_manner manner, lf_cast_job job, const lf_coder *coder, 
     if (lf_type_has_coder(job.to))
         return encode_to_bytes(manner, job, coder, items);
     switch (job.to) {
-    case LF_E8M0: encode_as(LF_E8M0, 8, manner, job, items); break;
+    case LF_E8M0: encode_powers(manner, job, items); break;
     case LF_BF16: encode_as(LF_BF16, 16, manner, job, items); break;
     case LF_F16: encode_halves(manner, job, items); break;
     case LF_I32:
@@ -147,7 +174,7 @@ LF_DEVICE void cast_floats(const lf_cast_plan *plan, const float *table, map_blo
 LF_KERNEL(cast_narrow, LF_BLOCK, lf_cast_plan) {
     const lf_map_arguments *map = &arguments.map;
     lf_cast_job job = arguments.job;
-    map_block block = map_begin(map, 1 + 2 + 4 + 8);
+    map_block block = map_begin(map, (map_inputs){1, .sizes = 1 + 2 + 4 + 8, .random = true});
     LF_SHARED(typeof(float[LF_BLOCK]), table);
     if (lf_code_bits(job.from) <= 8)
         (*table)[lf_thread_index()] = lf_to_f32(job.from, lf_thread_index());

@@ -8,6 +8,7 @@
 #include "ops/map/gpu/quads.h"
 
 #include <lanefold/formats/half.h>
+#include <lanefold/kernel/vendor/magnitudes.h>
 
 /* Hardware with only some of the instructions is quicker in f32. The emulator has none. */
 #ifdef LF_NATIVE_PAIR_FMA
@@ -15,8 +16,6 @@ enum { PAIRS_PAY = LF_NATIVE_PAIR_EXTREME };
 #else
 enum { PAIRS_PAY = true };
 #endif
-
-static const uint32_t both_signs = 0x80008000U;
 
 /* These two may give any NaN. */
 LF_DEVICE uint32_t fused(lf_type type, uint32_t a, uint32_t b, uint32_t c) {
@@ -46,10 +45,10 @@ LF_DEVICE rounded_pair round_pair(lf_type type, bool integer, const lf_pair_code
     uint32_t binade = lf_pair_broadcast(lf_half_one(type));
     rounded_pair self;
     if (integer) {
-        self.wanted =
-            extreme(type, true, extreme(type, false, pair, coder->high), coder->low) & ~both_signs;
+        pair = extreme(type, true, extreme(type, false, pair, coder->high), coder->low);
+        self.wanted = lf_pair_magnitudes(type == LF_BF16, pair);
     } else {
-        self.wanted = extreme(type, false, pair & ~both_signs, coder->high);
+        self.wanted = extreme(type, false, lf_pair_magnitudes(type == LF_BF16, pair), coder->high);
         binade = extreme(type, true, self.wanted, coder->least_normal) &
                  lf_pair_broadcast((uint16_t)lf_format_of(type).overflow);
     }
@@ -66,7 +65,7 @@ LF_DEVICE uint32_t signs_of_pairs(uint32_t first, uint32_t second) {
 /* Right for finite values. */
 LF_DEVICE uint32_t encode_quad(lf_type type, bool integer, bool directed, const lf_cast_plan *plan,
                                const uint32_t *pairs) {
-    uint32_t minus_one = lf_pair_broadcast(lf_half_one(type)) | both_signs, under[2], over[2];
+    uint32_t minus_one = lf_pair_broadcast(lf_half_one(type)) | 0x80008000U, under[2], over[2];
     rounded_pair rounded[2];
     LF_UNROLL
     for (int i = 0; i < 2; i++) {

@@ -19,7 +19,7 @@ LF_KERNEL(cast_table, LF_BLOCK, lf_cast_plan) {
     static_assert(LF_BLOCK == 256);
     const lf_map_arguments *map = &arguments.map;
     lf_cast_job job = arguments.job;
-    map_block block = map_begin(map, 1);
+    map_block block = map_begin(map, (map_inputs){1, .sizes = 1});
     LF_SHARED(typeof(uint32_t[256]), words);
     char *table = (char *)words;
     uint32_t size = (lf_code_bits(job.to) + 7) / 8, own = lf_thread_index();

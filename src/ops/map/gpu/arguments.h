@@ -8,6 +8,7 @@
 #include "ops/common/gpu/divisor.h"
 #include "ops/common/gpu/tuning.h"
 #include "ops/map/map.h"
+#include "ops/map/tuning.h"
 
 /* A quad is four neighbouring items. In a round, each thread takes a few quads. */
 enum { LF_QUAD = 4 };
@@ -75,7 +76,7 @@ typedef struct lf_map_boxes {
     int64_t strides[LF_MAX_RANK + LF_MAP_CUTS][LF_MOST_OPERANDS];
 
     /* A tile starts so far into its stages as its output does into 16 aligned items. */
-    uint32_t phase, phase_mask;
+    uint32_t phase_mask, phase_shift; /* the latter is the logarithm of their size */
 
     /* Where threads write a tile's rows without a stage, each keeps to one of 2^shift quads. */
     struct {
@@ -88,9 +89,10 @@ typedef struct lf_map_boxes {
 } lf_map_boxes;
 
 typedef struct lf_map_ragged {
-    lf_axes axes;
-    int64_t items;  /* with the padding of the innermost axis */
-    int64_t length; /* of that axis, without it */
+    lf_axes rows;
+    lf_axis columns;
+    uint64_t pitch; /* the items of a row, with its padding */
+    int64_t items;  /* likewise of all */
 } lf_map_ragged;
 
 typedef struct lf_map_arguments {
@@ -109,6 +111,11 @@ typedef struct lf_map_arguments {
 LF_INLINE uint32_t lf_map_reciprocal(uint32_t divisor) { return (1U << 31) / divisor + 1; }
 LF_INLINE uint32_t lf_map_quotient(uint32_t number, uint32_t reciprocal) {
     return (uint32_t)((uint64_t)(2 * number) * reciprocal >> 32);
+}
+
+/* The steps that a thread takes at once, where it turns `rows` of items that have `bits`. */
+LF_INLINE int32_t lf_map_turned_batch(uint32_t bits, uint32_t rows) {
+    return LF_MAP_TURNED_WORDS / LF_QUAD / (rows > 1 || bits > 32 ? 2 : 1);
 }
 
 /* A map's kernel, and the quads that each of its threads takes in a round. */

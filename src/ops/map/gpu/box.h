@@ -16,6 +16,9 @@ typedef struct lf_map_box {
     int32_t phase, phase_mask;      /* as in lf_map_boxes */
 } lf_map_box;
 
+/* Fills in all but where the stages lie, for tiles of at most `items`. Returns their number. */
+int64_t lf_map_plan_tiles(const lf_map *map, int32_t items, lf_map_arguments *arguments);
+
 /* A box of at most `items`, which are about a round or more, with long runs in the operands. */
 void lf_map_choose_box(const lf_map *map, int32_t items, lf_map_box *box);
 
@@ -30,8 +33,9 @@ typedef struct lf_map_course {
     int64_t stride;
 } lf_map_course;
 
-/* Neighbouring threads run along the first course. */
-void lf_map_plan_walk(const lf_map_course *courses, int32_t count, lf_map_walk *walk);
+/* Neighbouring threads run along the first course. Fewer steps than a `batch` take as long. */
+void lf_map_plan_walk(const lf_map_course *courses, int32_t count, int32_t batch,
+                      lf_map_walk *walk);
 
 /* Inserts an axis's number into a list that is sorted by an operand's spacing, nearest first. */
 static inline void lf_map_insert_side(const lf_map_box *box, int which, int32_t side, int32_t *list,

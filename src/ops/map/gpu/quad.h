@@ -4,8 +4,6 @@
 #include "core/type.h"
 #include "ops/map/gpu/walk.h"
 
-#include <lanefold/kernel/vendor/copy.h>
-
 /* From the lowest bits on. Packed items have a byte each. */
 typedef struct quad {
     alignas(16) uint32_t words[8];

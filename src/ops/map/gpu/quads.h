@@ -9,7 +9,7 @@
  * Results go straight to an output in which a thread's quads are aligned and evenly spaced, and
  * else through a stage.
  *
- *     map_block block = map_begin(&arguments.map, sizes);
+ *     map_block block = map_begin(&arguments.map, inputs);
  *     any work that can overlap the loads
  *     map_wait();
  *     for (uint32_t round = 0; round < block.quads; round += count * LF_BLOCK) {
@@ -20,114 +20,7 @@
  * A round's last quads may be past the tile's end. They hold anything, and are not written. */
 #pragma once
 
-#include "ops/map/gpu/stage.h"
-
-typedef struct map_block {
-    uint32_t quads;
-    uint32_t first_random; /* the low half of its index */
-    bool direct;
-    char *target;  /* of this thread's first quad; in global memory if `direct` */
-    uint32_t step; /* from there to its next */
-    int32_t left;  /* the quads from its first on, or 0 if it has none to write */
-} map_block;
-
-/* Four threads make three words of 6-bit items. */
-LF_DEVICE uint32_t bytes_before(uint32_t number, uint32_t bits) {
-    return bits == 6 ? (number - number / 4) * 4 : number * bits / 2;
-}
-
-/* A tile that is written as one run. */
-LF_DEVICE void aim(map_block *block, char *first, uint32_t bits) {
-    block->target = first + bytes_before(lf_thread_index(), bits);
-    block->step = LF_BLOCK * bits / 2;
-    block->left = (int32_t)(block->quads - lf_thread_index());
-}
-
-LF_DEVICE void aim_at_rows(const lf_map_arguments *self, tile own, char *first, map_block *block) {
-    auto rows = &self->boxes.rows;
-    uint32_t width = 1U << rows->shift, column = lf_thread_index() & (width - 1);
-    width -= (own.last[0] ? rows->lacks[0] : 0) + (own.last[1] ? rows->lacks[1] : 0);
-    block->target = first + (lf_thread_index() >> rows->shift) * rows->stride +
-                    bytes_before(column, self->stages[LF_MAP_OUTPUT].bits);
-    block->step = rows->step;
-    block->left = column < width ? (int32_t)(block->quads - lf_thread_index()) : 0;
-}
-
-/* The usual tile needs next to no arithmetic. */
-LF_DEVICE map_block begin_plain(const lf_map_arguments *self) {
-    uint32_t items = self->tile_items, index = lf_block_index();
-    map_block block = {items / LF_QUAD, index * items, true};
-    LF_UNROLL
-    for (int i = LF_MAP_INPUT; i < LF_MOST_OPERANDS; i++) {
-        uint32_t bytes = self->stages[i].plain_bytes;
-        if (bytes)
-            load_plain(stage_of(self, i), self->stages[i].first + (uint64_t)index * bytes, bytes);
-        else
-            block.first_random += (uint32_t)self->stages[i].start;
-    }
-    const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
-    aim(&block, output->first + (uint64_t)index * output->plain_bytes, output->bits);
-    return block;
-}
-
-LF_DEVICE map_block begin_box(const lf_map_arguments *self, uint32_t sizes) {
-    const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
-    tile own = own_tile(self);
-    map_block block = {};
-    LF_ROLLED
-    for (int i = LF_MAP_INPUT; i < self->operand_count; i++) {
-        int64_t offset = tile_offset(self, i, own);
-        if (self->stages[i].way == LF_MAP_COUNTED)
-            block.first_random = (uint32_t)offset - own.phase;
-        else
-            load_tile(self, i, sizes, own, offset);
-    }
-    char *first = item_address(self, LF_MAP_OUTPUT, tile_offset(self, LF_MAP_OUTPUT, own));
-    if (self->boxes.rows.direct) {
-        block.quads = own.end / LF_QUAD;
-        block.direct = true;
-        aim_at_rows(self, own, first, &block);
-    } else {
-        block.quads = (own.end + 15) / 16 * 4;
-        block.direct = output->way == LF_MAP_RUN && own.phase == 0 && own.end % 16 == 0;
-        aim(&block, block.direct ? first : stage_of(self, LF_MAP_OUTPUT), output->bits);
-    }
-    return block;
-}
-
-LF_DEVICE map_block begin_ragged(const lf_map_arguments *self) {
-    map_block block = {(ragged_items(self) + LF_QUAD - 1) / LF_QUAD};
-    LF_ROLLED
-    for (int i = LF_MAP_INPUT; i < self->operand_count; i++)
-        load_ragged(self, i);
-    aim(&block, stage_of(self, LF_MAP_OUTPUT), 8);
-    return block;
-}
-
-/* `sizes` is a constant: the sum of the sizes in bytes that inputs may have. Packed items and
- * random words count as 1. */
-LF_DEVICE map_block map_begin(const lf_map_arguments *self, uint32_t sizes) {
-    lf_await_earlier_kernels();
-    if (lf_block_index() < self->plain_tiles)
-        return begin_plain(self);
-    return self->stages[LF_MAP_OUTPUT].way != LF_MAP_RAGGED ? begin_box(self, sizes)
-                                                            : begin_ragged(self);
-}
-
-LF_DEVICE void map_wait(void) {
-    lf_copy_wait();
-    lf_block_barrier();
-}
-
-LF_DEVICE void map_end(const lf_map_arguments *self, map_block block) {
-    if (block.direct)
-        return;
-    lf_block_barrier();
-    if (self->stages[LF_MAP_OUTPUT].way == LF_MAP_RAGGED)
-        store_ragged(self);
-    else
-        store_tile(self);
-}
+#include "ops/map/gpu/block.h"
 
 LF_DEVICE uint32_t first_quad(uint32_t round) {
     uint32_t thread = lf_thread_index();

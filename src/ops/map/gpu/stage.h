@@ -2,6 +2,7 @@
  * operand. Device code. */
 #pragma once
 
+#include "ops/map/gpu/pieces.h"
 #include "ops/map/gpu/ragged.h"
 #include "ops/map/gpu/turn.h"
 
@@ -65,90 +66,41 @@ LF_DEVICE void store_run(const lf_map_arguments *self, tile own, char *first) {
         first[byte - bytes.first] = stage[byte];
 }
 
-typedef struct moving {
-    char *memory;
-    uint32_t staged; /* from the start of shared memory */
-    int32_t count;
-} moving;
-
-LF_DEVICE char *next_piece(const lf_map_walk *walk, bool in_memory, moving *at) {
-    char *piece = in_memory ? at->memory : (char *)lf_shared_memory() + at->staged;
-    at->memory += in_memory ? walk->step : 0;
-    at->staged += in_memory ? 0 : walk->staged_step;
-    return piece;
-}
-
-/* All of a batch's loads are under way before the thread waits for one. */
-LF_DEVICE void move_batch(const lf_map_walk *walk, bool inward, uint32_t size, int32_t most,
-                          int32_t count, moving *at) {
-    bool async = inward && size >= 4;
-    quad pieces[LF_MAP_LOADS];
-    LF_UNROLL
-    for (int32_t i = 0; i < most; i++) {
-        char *from = next_piece(walk, inward, at);
-        char *to = async ? next_piece(walk, false, at) : nullptr;
-        pieces[i].words[0] = 0; /* or it counts as alive from the kernel's start */
-        if (i < count && async)
-            lf_copy_async_cached(to, from, size);
-        else if (i < count)
-            copy_piece_in(pieces[i].words, from, size);
-    }
-    LF_UNROLL
-    for (int32_t i = 0; i < (async ? 0 : most); i++) {
-        char *to = next_piece(walk, !inward, at);
-        if (i < count)
-            copy_piece_out(to, pieces[i].words, size);
-    }
-    at->count -= most;
-}
-
-LF_DEVICE void move_as(const lf_map_walk *walk, bool inward, uint32_t size, moving at) {
-    bool waits = inward && size < 4;
-    int32_t most = waits ? LF_MAP_LOADS : LF_MAP_MOVES;
-    LF_KEEP_BRANCH(size);
-    LF_ROLLED
-    while (at.count >= most)
-        move_batch(walk, inward, size, most, most, &at);
-    LF_ROLLED
-    while (at.count > 0)
-        move_batch(walk, inward, size, waits ? most / 2 : 1, waits ? at.count : 1, &at);
-}
-
-LF_DEVICE void move(const lf_map_walk *walk, bool inward, uint32_t size, moving at) {
-    switch (size) {
-    case 1: move_as(walk, inward, 1, at); break;
-    case 2: move_as(walk, inward, 2, at); break;
-    case 4: move_as(walk, inward, 4, at); break;
-    case 8: move_as(walk, inward, 8, at); break;
-    case 16: move_as(walk, inward, 16, at); break;
-    default: break;
-    }
-}
-
-/* Starts to stage an input, whose tile is at `offset`. */
-LF_DEVICE void load_tile(const lf_map_arguments *self, int which, uint32_t sizes, tile own,
-                         int64_t offset) {
+/* Stages packed items, or random words if `random`, which is a constant. */
+LF_DEVICE void load_singles(const lf_map_arguments *self, int which, bool random, tile own) {
     const lf_map_stage *input = &self->stages[which];
-    if (input->way == LF_MAP_RUN) {
-        load_run(self, which, own, item_address(self, which, offset));
-        return;
-    }
     const lf_map_walk *walk = &self->boxes.walks[which];
-    uint64_t ends = ends_of(walk, own);
+    uint64_t first = (uint64_t)input->start + tile_offset(self, which, own);
     LF_ROLLED
     for (uint32_t start = lf_thread_index(); start < walk->starts; start += LF_BLOCK) {
-        stint pieces = stint_at(walk, ends, start);
-        uint32_t staged = input->base + pieces.staged + own.phase * input->bits / 8;
-        if (sizes & 1 && input->way == LF_MAP_SINGLES) {
-            uint64_t item = (uint64_t)offset + (uint64_t)pieces.offset;
-            LF_ROLLED
-            for (; pieces.count > 0; pieces.count--, staged += walk->staged_step) {
-                load_single(self, which, item, (char *)lf_shared_memory() + staged);
-                item += (uint64_t)walk->step;
-            }
-            continue;
+        stint pieces = stint_at(walk, ends_of(walk, own), start);
+        uint64_t item = first + (uint64_t)pieces.offset;
+        char *to = stage_of(self, which) + pieces.staged + own.phase * (random ? 4 : 1);
+        LF_ROLLED
+        for (; pieces.count > 0; pieces.count--, to += walk->staged_step) {
+            if (random)
+                *(uint32_t *)to = lf_random_at(self->key, (uint32_t)item, item >> 32);
+            else
+                *to = (char)lf_load_packed(input->data, input->stored_bits, (int64_t)item);
+            item += (uint64_t)walk->step;
         }
-        char *from = item_address(self, which, offset) + pieces.offset;
+    }
+}
+
+/* Starts to stage an input. `sizes` is as in map_inputs. */
+LF_DEVICE void load_tile(const lf_map_arguments *self, int which, uint32_t sizes, tile own) {
+    const lf_map_stage *input = &self->stages[which];
+    if (sizes & 1 && input->way == LF_MAP_SINGLES)
+        return load_singles(self, which, false, own);
+    char *first = tile_address(self, which, own);
+    if (input->way == LF_MAP_RUN)
+        return load_run(self, which, own, first);
+    const lf_map_walk *walk = &self->boxes.walks[which];
+    LF_ROLLED
+    for (uint32_t start = lf_thread_index(); start < walk->starts; start += LF_BLOCK) {
+        stint pieces = stint_at(walk, ends_of(walk, own), start);
+        char *from = first + pieces.offset;
+        uint32_t staged = input->base + pieces.staged + own.phase * input->bits / 8;
         if (input->way == LF_MAP_PIECES)
             move(walk, true, input->size & -(sizes & -sizes), (moving){from, staged, pieces.count});
         else
@@ -159,7 +111,7 @@ LF_DEVICE void load_tile(const lf_map_arguments *self, int which, uint32_t sizes
 LF_DEVICE void store_tile(const lf_map_arguments *self) {
     const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
     tile own = own_tile(self);
-    char *first = item_address(self, LF_MAP_OUTPUT, tile_offset(self, LF_MAP_OUTPUT, own));
+    char *first = tile_address(self, LF_MAP_OUTPUT, own);
     if (output->way == LF_MAP_RUN) {
         store_run(self, own, first);
         return;

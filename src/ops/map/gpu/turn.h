@@ -75,14 +75,14 @@ LF_DEVICE void turn_batch(uint32_t bits, uint32_t rows, int32_t most, int32_t co
 }
 
 LF_DEVICE void turn_as(uint32_t bits, uint32_t rows, int32_t count, turning at) {
-    int32_t most = LF_MAP_TURNED_WORDS / LF_QUAD / (int32_t)((rows * bits + 31) / 32);
+    int32_t most = lf_map_turned_batch(bits, rows);
     LF_KEEP_BRANCH(bits + rows);
     LF_ROLLED
     for (; count > 0; count -= most)
         turn_batch(bits, rows, most, count, &at);
 }
 
-/* `sizes` is as for map_begin, and `staged` counts quads. */
+/* `sizes` is as in map_inputs, and `staged` counts quads. */
 LF_DEVICE void turn(const lf_map_arguments *self, int which, uint32_t sizes, const char *from,
                     uint32_t staged, int32_t count) {
     const lf_map_walk *walk = &self->boxes.walks[which];

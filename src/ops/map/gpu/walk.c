@@ -17,7 +17,7 @@ typedef struct choice {
 } choice;
 
 /* A slice gives every thread a start, and every warp pieces that are neighbours. */
-static choice choose_course(const lf_map_course *courses, int32_t count) {
+static choice choose_course(const lf_map_course *courses, int32_t count, int32_t batch) {
     int32_t pieces = 1;
     for (int32_t i = 0; i < count; i++)
         pieces *= courses[i].extent;
@@ -27,15 +27,17 @@ static choice choose_course(const lf_map_course *courses, int32_t count) {
         int32_t slice = LF_MAXIMUM(LF_BLOCK / others, (LF_WARP + inner - 1) / inner);
         slice = LF_MINIMUM(slice, extent);
         int32_t turns = (others * slice + LF_BLOCK - 1) / LF_BLOCK;
-        int32_t cost = turns * (LF_MAP_START_COST + (extent + slice - 1) / slice);
+        int32_t cost =
+            turns * (LF_MAP_START_COST + (int32_t)lf_round_up((extent + slice - 1) / slice, batch));
         if (cost <= best.cost)
             best = (choice){i, slice, others * slice, cost};
     }
     return best;
 }
 
-void lf_map_plan_walk(const lf_map_course *courses, int32_t count, lf_map_walk *walk) {
-    choice chosen = choose_course(courses, count);
+void lf_map_plan_walk(const lf_map_course *courses, int32_t count, int32_t batch,
+                      lf_map_walk *walk) {
+    choice chosen = choose_course(courses, count, batch);
     const lf_map_course *along = &courses[chosen.along];
     *walk = (lf_map_walk){.starts = (uint32_t)chosen.starts,
                           .slice = (uint32_t)chosen.slice,

@@ -27,10 +27,10 @@ LF_DEVICE char *stage_of(const lf_map_arguments *self, int which) {
     return (char *)lf_shared_memory() + self->stages[which].base;
 }
 
-/* The offset of a tile's first item. Those of random words wrap around. */
-LF_DEVICE int64_t tile_offset(const lf_map_arguments *self, int which, tile own) {
+/* From the first tile, in the units of the operand's walk. Those of random words wrap around. */
+LF_DEVICE uint64_t tile_offset(const lf_map_arguments *self, int which, tile own) {
     const lf_map_boxes *boxes = &self->boxes;
-    uint64_t offset = (uint64_t)self->stages[which].start;
+    uint64_t offset = 0;
     LF_UNROLL
     for (int cut = 0; cut < LF_MAP_CUTS; cut++)
         offset += own.places[cut] * (uint64_t)boxes->strides[cut][which];
@@ -40,11 +40,11 @@ LF_DEVICE int64_t tile_offset(const lf_map_arguments *self, int which, tile own)
         offset += (own.rest - rest * boxes->counts[i].value) * (uint64_t)boxes->strides[i][which];
         own.rest = rest;
     }
-    return (int64_t)offset;
+    return offset;
 }
 
-LF_DEVICE char *item_address(const lf_map_arguments *self, int which, int64_t offset) {
-    return self->stages[which].data + (offset * self->stages[which].stored_bits >> 3);
+LF_DEVICE char *tile_address(const lf_map_arguments *self, int which, tile own) {
+    return self->stages[which].first + (int64_t)tile_offset(self, which, own);
 }
 
 LF_DEVICE tile own_tile(const lf_map_arguments *self) {
@@ -60,8 +60,8 @@ LF_DEVICE tile own_tile(const lf_map_arguments *self) {
     }
     if (boxes->phase_mask) {
         LF_KEEP_BRANCH(0);
-        own.phase =
-            (boxes->phase + (uint32_t)tile_offset(self, LF_MAP_OUTPUT, own)) & boxes->phase_mask;
+        uint32_t address = (uint32_t)(uintptr_t)tile_address(self, LF_MAP_OUTPUT, own);
+        own.phase = address >> boxes->phase_shift & boxes->phase_mask;
         own.end += own.phase;
     }
     return own;
@@ -84,11 +84,12 @@ LF_DEVICE uint64_t ends_of(const lf_map_walk *walk, tile own) {
 }
 
 LF_DEVICE stint stint_at(const lf_map_walk *walk, uint64_t ends, uint32_t start) {
-    uint64_t offset = start * walk->weights[0].offset;
-    uint64_t position = start * walk->weights[0].position;
+    uint32_t quotient = lf_map_quotient(start, walk->reciprocals[1]);
+    uint64_t offset = start * walk->weights[0].offset + quotient * walk->weights[1].offset;
+    uint64_t position = start * walk->weights[0].position + quotient * walk->weights[1].position;
     LF_ROLLED
-    for (uint32_t i = 1; i < walk->axis_count; i++) {
-        uint32_t quotient = lf_map_quotient(start, walk->reciprocals[i]);
+    for (uint32_t i = 2; i < walk->axis_count; i++) {
+        quotient = lf_map_quotient(start, walk->reciprocals[i]);
         offset += quotient * walk->weights[i].offset;
         position += quotient * walk->weights[i].position;
     }

@@ -140,6 +140,7 @@ static bool choose_walk(const lf_map *map, subject self, lf_map_arguments *argum
     uint64_t phase = phases(map, self.box);
     int32_t unit = sides[0] == 0 ? unit_along(self, 0, phase) : 1;
     const lf_map_side *row = &self.box->sides[0];
+    int32_t batch = 1;
     if (!self.operand->data || (bits < 8 && (unit < 8 || phase))) {
         if (self.which == LF_MAP_OUTPUT)
             return false;
@@ -151,14 +152,16 @@ static bool choose_walk(const lf_map *map, subject self, lf_map_arguments *argum
                (phase | (uint32_t)(row->extent | row->last)) % LF_QUAD == 0) {
         stage->way = LF_MAP_TURNED;
         plan_turn(self, sides, courses, count, arguments);
+        batch = lf_map_turned_batch(stage->bits, stage->size);
     } else {
         unit = LF_MAXIMUM(unit, bits);
         stage->way = LF_MAP_PIECES;
         stage->size = (uint8_t)(unit / 8);
         plan_pieces(self, unit, courses, count);
+        batch = unit < 32 && self.which != LF_MAP_OUTPUT ? LF_MAP_LOADS : 1;
     }
     lf_map_walk *walk = &arguments->boxes.walks[self.which];
-    lf_map_plan_walk(courses, count, walk);
+    lf_map_plan_walk(courses, count, batch, walk);
     walk->column = stride_of(self, 0) * bits / 8;
     walk->row_quads = (uint32_t)self.box->sides[sides[0]].pitch / LF_QUAD;
     return true;

@@ -34,7 +34,7 @@ LF_DEVICE void apply(lf_function function, const lf_math_plan *plan, map_block b
 }
 
 LF_KERNEL(math, LF_BLOCK, lf_math_plan) {
-    map_block block = map_begin(&arguments.map, sizeof(uint16_t));
+    map_block block = map_begin(&arguments.map, (map_inputs){LF_MAP_MOST_INPUTS, .sizes = 2});
     map_wait();
 #define CASE(name)                                                                                 \
     case LF_FUNCTION_##name: apply(LF_FUNCTION_##name, &arguments, block); break;
