@@ -120,7 +120,6 @@ static void turns_and_works_in_place(void **) {
     expect(floats, 1, 2, 3, 4, 5, 6);
 }
 
-/* Some widths are that of a tile and the gap after each of its rows. */
 static void turns_rows_of_every_width(void **) {
     enum { ROWS = 64, WIDEST = 270 };
     int32_t *items = host_memory(sizeof(int32_t[ROWS][WIDEST]));

@@ -95,7 +95,7 @@ static void describe(const call *self) {
 
 /* Returns the output's memory afterwards. */
 static unsigned char *run(lf_context *on, lf_device device, const call *self) {
-    lf_tensor tensors[OPERANDS] = {};
+    lf_tensor *tensors = host_memory(sizeof(lf_tensor[OPERANDS]));
     for (int32_t i = 0; i < self->count; i++) {
         const operand *each = &self->operands[i];
         tensors[i] = (lf_tensor){nullptr,     device,        self->rank, each->type,
@@ -125,7 +125,7 @@ static void compare(lf_context *reference, uint64_t seed, int64_t most) {
             fail_msg("call %" PRIu64 ": byte %zu is %02X, not %02X", seed, byte, found[byte],
                      wanted[byte]);
         }
-    for (int32_t i = 0; i < self.count + 2; i++)
+    for (int32_t i = 0; i < self.count + 4; i++)
         free_newest_host_memory();
 }
 

@@ -116,14 +116,14 @@ lf_status lf_map_plan(const lf_view *output, const lf_view *inputs, int32_t coun
 /* A multiple of this many items is a multiple of 16 bytes in any type. */
 enum { ALIGNED_ITEMS = 64 };
 
-static void shape_tiles(lf_map *map, int32_t items, int32_t gap) {
+static void shape_tiles(lf_map *map, int32_t items) {
     bool turned = false;
     for (int operand = 0; operand < map->operand_count; operand++)
         turned |= map->operands[operand].turned;
     int64_t length = map->columns.length, widest = items, side = 1;
     if (turned) {
         side = LF_MINIMUM(map->rows.axes[map->rows.count - 1].length, LF_TURNED_SIDE);
-        widest = LF_MAXIMUM((items / side - gap) & -ALIGNED_ITEMS, ALIGNED_ITEMS);
+        widest = LF_MAXIMUM(items / side & -ALIGNED_ITEMS, ALIGNED_ITEMS);
     }
     map->tiles_in_row = length <= widest ? 1 : lf_divide_up(length, widest);
     int32_t columns = (int32_t)LF_MINIMUM(length, widest), pitch = columns;
@@ -133,8 +133,6 @@ static void shape_tiles(lf_map *map, int32_t items, int32_t gap) {
     if (map->operands[LF_MAP_OUTPUT].bits < 8 && has_whole_rows(map, LF_MAP_OUTPUT) &&
         !is_whole_bytes(map, LF_MAP_OUTPUT, pitch))
         pitch = (int32_t)lf_round_up(pitch, 4);
-    if (turned && pitch % 16 == 0)
-        pitch += gap;
     int32_t rows = map->row_count > 1 ? items / pitch : 1;
     rows -= rows % (rows >= ALIGNED_ITEMS ? ALIGNED_ITEMS
                     : rows >= side        ? (int32_t)side
@@ -147,8 +145,8 @@ static void shape_tiles(lf_map *map, int32_t items, int32_t gap) {
         map->tiles_in_row * (map->row_count > rows ? lf_divide_up(map->row_count, rows) : 1);
 }
 
-void lf_map_cut(lf_map *map, int32_t items, int32_t gap) {
-    shape_tiles(map, items, gap);
+void lf_map_cut(lf_map *map, int32_t items) {
+    shape_tiles(map, items);
     bool gapless = map->tiles_in_row == 1 && map->pitch == map->columns.length;
     for (int i = 0; i < map->operand_count; i++) {
         lf_map_operand *operand = &map->operands[i];

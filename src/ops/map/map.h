@@ -2,7 +2,7 @@
  * that such operations share: they supply only the arithmetic, on neighbouring items.
  *
  * The items form a table. Its columns run along the output's innermost axis, and its rows over all
- * the others. A tile is a rectangle of it, which is staged row after row:
+ * the others. On the CPU a tile is a rectangle of it, which is staged row after row:
  *
  *     a long row      [ tile 0 | tile 1 | tile 2 ]      an input that runs down the columns
  *     short rows      [ a a a ] [ b b b ] [ c c c ]     gets square tiles, and is turned
@@ -47,9 +47,8 @@ typedef struct lf_map_random {
 lf_status lf_map_plan(const lf_view *output, const lf_view *inputs, int32_t count,
                       const lf_map_random *random, lf_map *map);
 
-/* For the back ends: cuts the table into tiles whose stages hold `items`, a multiple of 256. The
- * rows of a turned tile may get a gap between them, of a multiple of 4 items. */
-void lf_map_cut(lf_map *map, int32_t items, int32_t gap);
+/* For the CPU: cuts the table into tiles whose stages hold `items`, a multiple of 256. */
+void lf_map_cut(lf_map *map, int32_t items);
 
 typedef struct lf_map_tile {
     int64_t row, column;

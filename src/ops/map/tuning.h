@@ -2,9 +2,8 @@
 #pragma once
 
 enum {
-    LF_TURNED_SIDE = 64, /* of a tile, where an input runs down its columns */
-
     /* CPU. */
+    LF_TURNED_SIDE = 64,                  /* of a tile, where an input runs down its columns */
     LF_MAP_STEP_BYTES = 4 << 10,          /* of the widest operand */
     LF_MAP_STREAMED_STEP_BYTES = 2 << 10, /* so that stores and arithmetic overlap */
     LF_MAP_AHEAD_BYTES = 4 << 10,
@@ -22,6 +21,7 @@ enum {
     LF_MAP_WIDENED_BYTES = 48 << 10, /* the same, if it mostly writes, and one run */
     LF_MAP_TURNED_BYTES = 96 << 10,  /* and if it turns an input */
     LF_MAP_STAGE_BYTES = 48 << 10,   /* for all of a tile's operands */
+    LF_MAP_PIECES_BYTES = 40 << 10,  /* for an input that passes through the nearest cache */
     LF_MAP_GRAINS = 4,        /* a cut is rounded for alignment by at most one part in so many */
     LF_MAP_START_COST = 8,    /* of a walk's start, in steps */
     LF_MAP_LEAST_GAPLESS = 8, /* quads between a stage's spare ones */

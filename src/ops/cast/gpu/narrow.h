@@ -7,10 +7,10 @@
 enum { QUADS = LF_NARROW_QUADS, ITEMS = QUADS * LF_QUAD };
 
 LF_DEVICE void decode_as(lf_type from, const lf_map_arguments *map, uint32_t round, float *values) {
-    LF_KEEP_BRANCH(from);
     uint32_t bits = lf_code_bits(from), together = lf_fits_f32(from) ? QUADS : 1;
     LF_UNROLL
     for (uint32_t first = 0; first < QUADS; first += together) {
+        LF_KEEP_BRANCH(from);
         quad codes[QUADS];
         read_quads(map, LF_MAP_INPUT, bits, round + first * LF_BLOCK, (int)together, codes);
         LF_UNROLL

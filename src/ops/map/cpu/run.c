@@ -27,10 +27,10 @@ static void work(const void *job, lf_member *member) {
 
 /* A tile with no stage of its own can be longer. */
 static void cut(lf_map *map) {
-    lf_map_cut(map, LF_MAP_STRETCH_ITEMS, 0);
+    lf_map_cut(map, LF_MAP_STRETCH_ITEMS);
     for (int i = 0; i < map->operand_count; i++)
         if (!map->operands[i].contiguous) {
-            lf_map_cut(map, LF_MAP_TILE_ITEMS, 0);
+            lf_map_cut(map, LF_MAP_TILE_ITEMS);
             return;
         }
 }

@@ -48,11 +48,11 @@ LF_DEVICE void move_as(const lf_map_walk *walk, bool inward, uint32_t size, movi
     int32_t most = waits ? LF_MAP_LOADS : LF_MAP_MOVES;
     LF_KEEP_BRANCH(size);
     LF_ROLLED
-    while (!waits && at.count >= most)
+    while (at.count >= most)
         move_batch(walk, inward, size, most, most, &at);
     LF_ROLLED
     while (at.count > 0)
-        move_batch(walk, inward, size, waits ? most : 1, waits ? at.count : 1, &at);
+        move_batch(walk, inward, size, waits ? most / 2 : 1, waits ? at.count : 1, &at);
 }
 
 LF_DEVICE void move(const lf_map_walk *walk, bool inward, uint32_t size, moving at) {

@@ -7,10 +7,10 @@ static int32_t whole_rounds(int64_t items, int32_t round) {
 }
 
 static int32_t wanted_items(const lf_processor *processor, const lf_map *map, int32_t round) {
-    int64_t bits = 0, bytes = LF_MAP_MOVED_BYTES;
+    int64_t bits = map->operands[LF_MAP_OUTPUT].bits, bytes = LF_MAP_MOVED_BYTES;
     if (map->row_count == 1 && map->operands[LF_MAP_OUTPUT].bits > map->operands[LF_MAP_INPUT].bits)
         bytes = LF_MAP_WIDENED_BYTES;
-    for (int i = 0; i < map->operand_count; i++) {
+    for (int i = LF_MAP_INPUT; i < map->operand_count; i++) {
         bits += map->operands[i].data ? map->operands[i].bits : 0;
         bytes = map->operands[i].turned ? LF_MAP_TURNED_BYTES : bytes;
     }
@@ -35,10 +35,15 @@ static uint32_t slack(const lf_map_arguments *arguments) {
 
 /* The items that this plan's stages have room for. A phase must not cost another round. */
 static int32_t room_of(const lf_map_arguments *arguments, int32_t wanted, int32_t round) {
-    int64_t bits = 0;
-    for (int i = 0; i < arguments->operand_count; i++)
-        bits += has_stage(arguments, i) ? arguments->stages[i].bits : 0;
-    int32_t room = whole_rounds(LF_MAP_STAGE_BYTES * 8 / LF_MAXIMUM(bits, 1), round);
+    uint32_t bits = 0, cached = 0;
+    for (int i = 0; i < arguments->operand_count; i++) {
+        const lf_map_stage *stage = &arguments->stages[i];
+        bits += has_stage(arguments, i) ? stage->bits : 0;
+        cached = i != LF_MAP_OUTPUT && stage->way == LF_MAP_PIECES ? stage->bits : cached;
+    }
+    int32_t room = whole_rounds(LF_MINIMUM(LF_MAP_STAGE_BYTES * 8 / LF_MAXIMUM(bits, 1),
+                                           LF_MAP_PIECES_BYTES * 8 / LF_MAXIMUM(cached, 1)),
+                                round);
     return LF_MINIMUM(room, wanted) - (int32_t)slack(arguments);
 }
 

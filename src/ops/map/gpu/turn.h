@@ -78,6 +78,9 @@ LF_DEVICE void turn_as(uint32_t bits, uint32_t rows, int32_t count, turning at) 
     int32_t most = lf_map_turned_batch(bits, rows);
     LF_KEEP_BRANCH(bits + rows);
     LF_ROLLED
+    for (; bits < 64 && count > 0 && count % most == 0; count -= most)
+        turn_batch(bits, rows, most, most, &at);
+    LF_ROLLED
     for (; count > 0; count -= most)
         turn_batch(bits, rows, most, count, &at);
 }

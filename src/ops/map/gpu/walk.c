@@ -21,11 +21,11 @@ static choice choose_course(const lf_map_course *courses, int32_t count, int32_t
     int32_t pieces = 1;
     for (int32_t i = 0; i < count; i++)
         pieces *= courses[i].extent;
-    choice best = {.cost = INT32_MAX};
+    choice best = {.slice = 1, .cost = INT32_MAX};
     for (int32_t i = 0, inner = 1; i < count; inner *= courses[i++].extent) {
         int32_t extent = courses[i].extent, others = pieces / extent;
         int32_t slice = LF_MAXIMUM(LF_BLOCK / others, (LF_WARP + inner - 1) / inner);
-        slice = LF_MINIMUM(slice, extent);
+        slice = LF_MINIMUM(slice > LF_WARP ? slice & -LF_WARP : slice, extent);
         int32_t turns = (others * slice + LF_BLOCK - 1) / LF_BLOCK;
         int32_t cost =
             turns * (LF_MAP_START_COST + (int32_t)lf_round_up((extent + slice - 1) / slice, batch));

@@ -158,7 +158,7 @@ static bool choose_walk(const lf_map *map, subject self, lf_map_arguments *argum
         stage->way = LF_MAP_PIECES;
         stage->size = (uint8_t)(unit / 8);
         plan_pieces(self, unit, courses, count);
-        batch = unit < 32 && self.which != LF_MAP_OUTPUT ? LF_MAP_LOADS : 1;
+        batch = unit < 32 && self.which != LF_MAP_OUTPUT ? LF_MAP_LOADS / 2 : 1;
     }
     lf_map_walk *walk = &arguments->boxes.walks[self.which];
     lf_map_plan_walk(courses, count, batch, walk);
