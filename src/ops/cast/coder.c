@@ -80,6 +80,8 @@ bool lf_pair_coder_for(lf_cast_job job, const lf_coder *coder, lf_pair_coder *pa
         .lift = pair_of(job.from, lift),
         .lower = pair_of(job.from, -lift),
         .spare = spare,
+        .signs = coder->flip * each_byte,
+        .sign_shift = 8 - lf_code_bits(job.to),
     };
     return true;
 }

@@ -38,6 +38,8 @@ typedef struct lf_pair_coder {
     uint32_t low, high, least_normal, drop;
     uint32_t lift, lower; /* the second is the first's negative */
     uint32_t spare;       /* the input's fraction bits that the type lacks */
+
+    uint32_t signs, sign_shift; /* the sign bits of four codes, and how far under a byte's top */
 } lf_pair_coder;
 
 /* False if the job's input is not f16 or bf16, or its arithmetic cannot do this rounding. */

@@ -40,6 +40,7 @@ LF_INLINE void convert_to_narrow(bool from_f64, lf_cast_job job, held_items item
     lf_format format = lf_format_of(job.to);
     LF_EACH_HELD
     for (int64_t i = 0; i < items.count; i++) {
+        LF_KEEP_BRANCH(0); /* or a GPU works on all items at once, and runs out of registers */
         uint64_t word = items.words[i];
         bool negative = lf_type_is_signed_integer(job.from) && word >> 63 != 0;
         lf_exact value = from_f64 ? lf_exact_f64(lf_f64_from_bits(word))

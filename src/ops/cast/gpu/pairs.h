@@ -62,9 +62,15 @@ LF_DEVICE uint32_t signs_of_pairs(uint32_t first, uint32_t second) {
     return PICK_BYTES(first, second, 1, 3, 5, 7);
 }
 
+/* The constants of a sequence. Each magnitude of a `symmetric` type takes either sign. */
+typedef struct sequence {
+    bool integer, directed, symmetric;
+} sequence;
+
 /* Right for finite values. */
-LF_DEVICE uint32_t encode_quad(lf_type type, bool integer, bool directed, const lf_cast_plan *plan,
+LF_DEVICE uint32_t encode_quad(lf_type type, sequence kind, const lf_cast_plan *plan,
                                const uint32_t *pairs) {
+    bool integer = kind.integer, directed = kind.directed;
     uint32_t minus_one = lf_pair_broadcast(lf_half_one(type)) | 0x80008000U, under[2], over[2];
     rounded_pair rounded[2];
     LF_UNROLL
@@ -78,15 +84,17 @@ LF_DEVICE uint32_t encode_quad(lf_type type, bool integer, bool directed, const 
     if (directed)
         codes = stepped(&plan->coder, codes, signs, signs_of_pairs(under[0], under[1]),
                         signs_of_pairs(over[0], over[1]));
+    if (kind.symmetric)
+        return codes | (signs >> plan->pair_coder.sign_shift & plan->pair_coder.signs);
     return with_signs(&plan->coder, integer, codes, signs);
 }
 
-LF_DEVICE void encode_quads(lf_type type, bool integer, bool directed, const lf_cast_plan *plan,
+LF_DEVICE void encode_quads(lf_type type, sequence kind, const lf_cast_plan *plan,
                             const quad *items, quad *codes) {
-    LF_KEEP_BRANCH(2 * integer + directed);
+    LF_KEEP_BRANCH(4 * kind.integer + 2 * kind.directed + kind.symmetric);
     LF_UNROLL
     for (int i = 0; i < LF_NARROW_QUADS; i++)
-        codes[i].words[0] = encode_quad(type, integer, directed, plan, items[i].words);
+        codes[i].words[0] = encode_quad(type, kind, plan, items[i].words);
 }
 
 LF_DEVICE void mend_quads(lf_type type, const lf_coder *coder, const quad *items, quad *codes) {
@@ -110,18 +118,23 @@ LF_DEVICE void mend_quads(lf_type type, const lf_coder *coder, const quad *items
 LF_DEVICE void cast_pairs(lf_type type, const lf_cast_plan *plan, map_block block) {
     bool integer = lf_type_is_integer(plan->job.to),
          nearest = plan->job.rounding == LF_NEAREST_EVEN;
+    bool symmetric = plan->coder.never_signless != 0;
     LF_ROLLED
     for (uint32_t round = 0; round < block.quads; round += LF_NARROW_QUADS * LF_BLOCK) {
         quad items[LF_NARROW_QUADS], codes[LF_NARROW_QUADS];
         read_quads(&plan->map, LF_MAP_INPUT, 16, round, LF_NARROW_QUADS, items);
-        if (nearest && !integer)
-            encode_quads(type, false, false, plan, items, codes);
+        if (symmetric && nearest)
+            encode_quads(type, (sequence){.symmetric = true}, plan, items, codes);
+        else if (symmetric)
+            encode_quads(type, (sequence){.directed = true, .symmetric = true}, plan, items, codes);
+        else if (nearest && !integer)
+            encode_quads(type, (sequence){}, plan, items, codes);
         else if (nearest)
-            encode_quads(type, true, false, plan, items, codes);
+            encode_quads(type, (sequence){.integer = true}, plan, items, codes);
         else if (!integer)
-            encode_quads(type, false, true, plan, items, codes);
+            encode_quads(type, (sequence){.directed = true}, plan, items, codes);
         else
-            encode_quads(type, true, true, plan, items, codes);
+            encode_quads(type, (sequence){.integer = true, .directed = true}, plan, items, codes);
         mend_quads(type, &plan->coder, items, codes);
         write_byte_quads(&plan->map, block, round, LF_NARROW_QUADS, codes);
     }

@@ -67,6 +67,7 @@ typedef struct lf_map_walk {
     /* For turning. */
     int64_t column;     /* bytes from one item of a quad to the next */
     uint32_t row_quads; /* in the stage, from one of a piece's quads to the next */
+    bool even;          /* in a whole tile, all starts have as many steps */
 } lf_map_walk;
 
 typedef struct lf_map_boxes {

@@ -19,6 +19,7 @@ typedef struct turning {
     char *stage;
     uint32_t staged, staged_step, row_quads; /* in quads, without the spare ones */
     uint32_t gap_shift;
+    bool even;
 } turning;
 
 LF_DEVICE uint32_t halves_of(uint32_t low, uint32_t high, uint32_t which) {
@@ -77,8 +78,9 @@ LF_DEVICE void turn_batch(uint32_t bits, uint32_t rows, int32_t most, int32_t co
 LF_DEVICE void turn_as(uint32_t bits, uint32_t rows, int32_t count, turning at) {
     int32_t most = lf_map_turned_batch(bits, rows);
     LF_KEEP_BRANCH(bits + rows);
+    /* A warp whose threads took both loops would wait for memory twice. */
     LF_ROLLED
-    for (; bits < 64 && count > 0 && count % most == 0; count -= most)
+    for (; bits < 64 && at.even && count > 0 && count % most == 0; count -= most)
         turn_batch(bits, rows, most, most, &at);
     LF_ROLLED
     for (; count > 0; count -= most)
@@ -89,8 +91,9 @@ LF_DEVICE void turn_as(uint32_t bits, uint32_t rows, int32_t count, turning at) 
 LF_DEVICE void turn(const lf_map_arguments *self, int which, uint32_t sizes, const char *from,
                     uint32_t staged, int32_t count) {
     const lf_map_walk *walk = &self->boxes.walks[which];
-    turning at = {from,   walk->step,        walk->column,    stage_of(self, which),
-                  staged, walk->staged_step, walk->row_quads, self->stages[which].gap_shift};
+    turning at = {from,      walk->step,        walk->column,    stage_of(self, which),
+                  staged,    walk->staged_step, walk->row_quads, self->stages[which].gap_shift,
+                  walk->even};
     uint32_t size = self->stages[which].bits / 8 & sizes;
     bool fours = self->stages[which].size == LF_QUAD;
     if (size == 2 && fours)

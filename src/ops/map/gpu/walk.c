@@ -25,7 +25,7 @@ static choice choose_course(const lf_map_course *courses, int32_t count, int32_t
     for (int32_t i = 0, inner = 1; i < count; inner *= courses[i++].extent) {
         int32_t extent = courses[i].extent, others = pieces / extent;
         int32_t slice = LF_MAXIMUM(LF_BLOCK / others, (LF_WARP + inner - 1) / inner);
-        slice = LF_MINIMUM(slice > LF_WARP ? slice & -LF_WARP : slice, extent);
+        slice = LF_MINIMUM(i == 0 && slice > LF_WARP ? slice & -LF_WARP : slice, extent);
         int32_t turns = (others * slice + LF_BLOCK - 1) / LF_BLOCK;
         int32_t cost =
             turns * (LF_MAP_START_COST + (int32_t)lf_round_up((extent + slice - 1) / slice, batch));
@@ -43,7 +43,8 @@ void lf_map_plan_walk(const lf_map_course *courses, int32_t count, int32_t batch
                           .slice = (uint32_t)chosen.slice,
                           .slice_reciprocal = lf_map_reciprocal((uint32_t)chosen.slice),
                           .staged_step = (uint32_t)(along->staged * chosen.slice),
-                          .step = along->stride * chosen.slice};
+                          .step = along->stride * chosen.slice,
+                          .even = along->extent % chosen.slice == 0};
     uint64_t offset = 0, position = 0; /* of a whole turn of the axis before */
     for (int32_t i = 0, inner = 1; i < count; i++) {
         const lf_map_course *course = &courses[i];
