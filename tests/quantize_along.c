@@ -10,7 +10,7 @@ typedef struct call {
 } call;
 
 static const call calls[] = {
-    {"mxfp8", 21, 96, .turns_scales = true}, /* bands of rows, and some left over */
+    {"mxfp8", 21, 96, .turns_scales = true},
     {"mxfp8", 300, 33},
     {"mxfp6", 70, 52, .turns_scales = true},
     {"nvfp4", 90, 42},

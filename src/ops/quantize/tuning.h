@@ -30,7 +30,6 @@ enum {
     LF_PREFETCH_AHEAD_BYTES = 32 << 10, /* for each multiprocessor */
     LF_LEAST_BUSY_PERCENT = 75,         /* of pieces' places, or else ragged rows are staged; */
     LF_LEAST_FINE_PERCENT = 53,   /* and the same if their blocks are short and start anywhere */
-    LF_BAND_ROWS = 8,             /* that a warp takes, if their scales are neighbours */
     LF_RUN_TILE_BYTES = 54 << 10, /* of a stage and its table: four a multiprocessor */
     LF_LEAST_RUN_TILE_ITEMS = 2048,
     LF_STAGED_BLOCK_BYTES = 111 << 10, /* a longer block is shared by several tiles, */

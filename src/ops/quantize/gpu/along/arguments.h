@@ -22,7 +22,6 @@ typedef struct lf_held_arguments {
     uintptr_t prefetch_origin;      /* the least address that has items that far on */
     uint64_t span;                  /* of the input's bytes, */
     uint64_t safe_span;             /* and of those that a piece and a chunk follow */
-    uint32_t banded;                /* the pieces that are taken by bands of rows, if dense */
     uint32_t row_bytes;             /* of values */
     uint32_t team_level, team_mask; /* the logarithm of a team's size, and that size less 1 */
     uint32_t paired;                /* 1 if a piece has two of NVFP4's blocks */

@@ -79,9 +79,6 @@ lf_status lf_queue_held(lf_context *context, const lf_quantize_plan *plan, bool 
     arguments.row_bytes = (uint32_t)(plan->along.length * arguments.job.bits / 8);
     arguments.team_level = (uint32_t)lf_log2_up(team);
     arguments.team_mask = plan->finds_scales ? (uint32_t)team - 1 : 0;
-    if (!arguments.team_mask && !plan->padded_columns && plan->blocks > 1 &&
-        plan->rows.axes[plan->rows.count - 1].strides[LF_SCALES] == 1)
-        arguments.banded = (uint32_t)(plan->row_count / LF_BAND_ROWS * LF_BAND_ROWS * in_row);
     arguments.row_pieces = lf_divisor_for((uint32_t)in_row);
     arguments.block_pieces = lf_divisor_for((uint32_t)team);
     bool shifts = team == 1 << arguments.team_level && (!dense || in_row % team == 0);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ops/quantize/gpu/along/ragged.h"
-#include "ops/quantize/tuning.h"
 
 enum { HALF_PIECE = LF_PIECE / 2 };
 
@@ -11,13 +10,6 @@ typedef struct piece {
     int32_t items;
     uint32_t row, number; /* in the row; or, unless it is ragged, among all */
 } piece;
-
-/* Where neighbouring rows have neighbouring scales, neighbouring threads take a band of rows. */
-LF_DEVICE uint32_t banded_number(const lf_held_arguments *self, uint32_t wanted) {
-    LF_KEEP_BRANCH(0);
-    uint32_t rest = wanted / LF_BAND_ROWS, band = lf_divide(rest, &self->row_pieces);
-    return rest + (band * (LF_BAND_ROWS - 1) + wanted % LF_BAND_ROWS) * self->row_pieces.value;
-}
 
 /* The others may wait for threads past the end. So these have no items, or else do the work of the
  * last team again. */
@@ -28,8 +20,6 @@ LF_DEVICE piece own_piece(bool ragged, const lf_held_arguments *self) {
     uint32_t last = self->pieces - 1, size = self->item_bytes;
     if (!ragged) {
         uint32_t number = wanted <= last ? wanted : last - (~wanted & self->team_mask);
-        if (wanted < self->banded)
-            number = banded_number(self, wanted);
         return (piece){plan->wide + (uint64_t)number * (LF_PIECE * size), LF_PIECE, 0, number};
     }
     uint32_t row = lf_divide(lf_lesser(wanted, last), &self->row_pieces);
