@@ -12,6 +12,10 @@ typedef struct lf_coder {
     float drop;      /* from the type's subnormals to those of f32 */
     uint32_t fraction_bits;
     uint32_t least_normal; /* its bits as an f32 */
+    uint32_t spread,
+        unbias; /* a factor and a term, from a normal value's bits to 2^24 of its code */
+    uint32_t push,
+        push_of_sign; /* what a directed rounding adds to that, and then if it is negative */
 
     /* These have a byte for each of four codes. */
     uint32_t signless;               /* the magnitude that takes no sign, */
@@ -34,6 +38,8 @@ typedef struct lf_pair_coder {
     uint32_t low, high, least_normal, drop;
     uint32_t lift, lower; /* the second is the first's negative */
     uint32_t spare;       /* the input's fraction bits that the type lacks */
+
+    uint32_t signs, sign_shift; /* the sign bits of four codes, and how far under a byte's top */
 } lf_pair_coder;
 
 /* False if the job's input is not f16 or bf16, or its arithmetic cannot do this rounding. */

@@ -28,10 +28,13 @@ enum {
 
     /* GPU: along memory. */
     LF_PREFETCH_AHEAD_BYTES = 32 << 10, /* for each multiprocessor */
-    LF_RUN_TILE_BYTES = 54 << 10,       /* of a stage and its table: four a multiprocessor */
+    LF_LEAST_BUSY_PERCENT = 75,         /* of pieces' places, or else ragged rows are staged; */
+    LF_LEAST_FINE_PERCENT = 53,   /* and the same if their blocks are short and start anywhere */
+    LF_RUN_TILE_BYTES = 54 << 10, /* of a stage and its table: four a multiprocessor */
     LF_LEAST_RUN_TILE_ITEMS = 2048,
     LF_STAGED_BLOCK_BYTES = 111 << 10, /* a longer block is shared by several tiles, */
     LF_BOARD_PARTS_PER_UNIT = 2,       /* or read twice if they would be more than this */
+    LF_BOARD_AHEAD_BYTES = 128 << 10,  /* that such tiles prefetch, for each multiprocessor */
     LF_BOARD_TRIES = 256,              /* before a tile stops waiting for another */
     LF_LEAST_SHEET_ITEMS = 256,
 
@@ -53,7 +56,11 @@ enum {
     LF_TURN_BYTES = 32 << 10,        /* of the wide operand */
     LF_TURN_SHARED_BYTES = 53 << 10, /* four blocks of threads on a multiprocessor */
     LF_VALUE_LINE_WEIGHT =
-        4, /* a written line's ragged ends cost most, so it is this much longer */
+        4,                   /* a written line's ragged ends cost most, so it is this much longer */
+    LF_SCATTERED_BLOCKS = 4, /* rows of this many blocks or more, */
+    LF_SCATTERED_BLOCK_ITEMS = 64, /* of this length or less, are turned for their scales' sake */
+    LF_ITEMS_FOR_SCALE =
+        16, /* then a line of this many items is as good as one more scale in a row */
     LF_MOST_MEMBERS = 32,
     LF_PIECE_OVERHEAD = 8, /* items that cost as much as starting a piece */
 

@@ -17,31 +17,34 @@ typedef struct choice {
 } choice;
 
 /* A slice gives every thread a start, and every warp pieces that are neighbours. */
-static choice choose_course(const lf_map_course *courses, int32_t count) {
+static choice choose_course(const lf_map_course *courses, int32_t count, int32_t batch) {
     int32_t pieces = 1;
     for (int32_t i = 0; i < count; i++)
         pieces *= courses[i].extent;
-    choice best = {.cost = INT32_MAX};
+    choice best = {.slice = 1, .cost = INT32_MAX};
     for (int32_t i = 0, inner = 1; i < count; inner *= courses[i++].extent) {
         int32_t extent = courses[i].extent, others = pieces / extent;
         int32_t slice = LF_MAXIMUM(LF_BLOCK / others, (LF_WARP + inner - 1) / inner);
-        slice = LF_MINIMUM(slice, extent);
+        slice = LF_MINIMUM(i == 0 && slice > LF_WARP ? slice & -LF_WARP : slice, extent);
         int32_t turns = (others * slice + LF_BLOCK - 1) / LF_BLOCK;
-        int32_t cost = turns * (LF_MAP_START_COST + (extent + slice - 1) / slice);
+        int32_t cost =
+            turns * (LF_MAP_START_COST + (int32_t)lf_round_up((extent + slice - 1) / slice, batch));
         if (cost <= best.cost)
             best = (choice){i, slice, others * slice, cost};
     }
     return best;
 }
 
-void lf_map_plan_walk(const lf_map_course *courses, int32_t count, lf_map_walk *walk) {
-    choice chosen = choose_course(courses, count);
+void lf_map_plan_walk(const lf_map_course *courses, int32_t count, int32_t batch,
+                      lf_map_walk *walk) {
+    choice chosen = choose_course(courses, count, batch);
     const lf_map_course *along = &courses[chosen.along];
     *walk = (lf_map_walk){.starts = (uint32_t)chosen.starts,
                           .slice = (uint32_t)chosen.slice,
                           .slice_reciprocal = lf_map_reciprocal((uint32_t)chosen.slice),
                           .staged_step = (uint32_t)(along->staged * chosen.slice),
-                          .step = along->stride * chosen.slice};
+                          .step = along->stride * chosen.slice,
+                          .even = along->extent % chosen.slice == 0};
     uint64_t offset = 0, position = 0; /* of a whole turn of the axis before */
     for (int32_t i = 0, inner = 1; i < count; i++) {
         const lf_map_course *course = &courses[i];

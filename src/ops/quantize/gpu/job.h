@@ -35,16 +35,19 @@ lf_status lf_quantize_launch(lf_context *context, lf_quantize_kernel kernel, int
 lf_status lf_quantize_find(lf_context *context, const lf_quantize_plan *plan, lf_peak_use use);
 
 /* Whether the kernels in along/ take a plan, and the longest block that the second reads once. */
-bool lf_fits_dense(const lf_quantize_plan *plan);
+bool lf_fits_held(const lf_quantize_plan *plan);
 bool lf_fits_runs(const lf_quantize_plan *plan);
 int64_t lf_longest_run(const lf_processor *processor, const lf_quantize_plan *plan);
 
 /* These queue one pass, which finds the scales if the plan says so. */
-lf_status lf_queue_dense(lf_context *context, const lf_quantize_plan *plan, bool backwards);
+lf_status lf_queue_held(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_runs(lf_context *context, const lf_quantize_plan *plan, bool backwards);
 lf_status lf_queue_pieces(lf_context *context, const lf_quantize_plan *plan);
 
-/* So do these, or else they return false, if their kernels in box/ do not suit the plan. */
+/* Whether blocks run along memory, but their scales lie side by side from row to row. */
+bool lf_scatters_scales(const lf_quantize_plan *plan);
+
+/* These also queue one pass, or else return false if their kernels in box/ do not suit the plan. */
 bool lf_try_spread(lf_context *context, const lf_quantize_plan *plan, lf_status *status);
 bool lf_try_turn(lf_context *context, const lf_quantize_plan *plan, lf_status *status);
 bool lf_try_columns(lf_context *context, const lf_quantize_plan *plan, lf_status *status);

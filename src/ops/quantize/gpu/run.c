@@ -12,11 +12,13 @@ static int64_t longest_block(const lf_processor *processor, const lf_quantize_pl
 /* The first kernel that takes the plan is the quickest. */
 static lf_status queue_pass(lf_context *context, const lf_quantize_plan *plan, bool backwards) {
     lf_status status;
+    if (lf_scatters_scales(plan) && lf_try_turn(context, plan, &status))
+        return status;
     if (plan->dequantizes) {
         if (lf_try_spread(context, plan, &status))
             return status;
-    } else if (lf_fits_dense(plan)) {
-        return lf_queue_dense(context, plan, backwards);
+    } else if (lf_fits_held(plan)) {
+        return lf_queue_held(context, plan, backwards);
     } else if (lf_fits_runs(plan)) {
         return lf_queue_runs(context, plan, backwards);
     } else if (lf_try_columns(context, plan, &status)) {
