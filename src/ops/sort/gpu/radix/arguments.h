@@ -17,40 +17,34 @@ typedef struct lf_radix_header {
         uint64_t counts[LF_RADIX_POSITIONS][LF_RADIX];
     };
     uint32_t arrivals;
-    uint32_t ties; /* not 0 if unlike keys may be equal */
+    uint32_t findings; /* see schedule.h */
 } lf_radix_header;
 
 static_assert(sizeof(lf_radix_header) <= LF_SCRATCH_HEADER_BYTES);
 static_assert(sizeof(((lf_radix_header *)0)->counts) <= offsetof(lf_scratch_header, slots));
 
 /* Steps that take the keys to their output: a pass for each position in a mask, from the lowest,
- * and then one more step where the count says so. */
+ * and then perhaps one that only copies. */
 typedef struct lf_radix_round {
     uint8_t positions, steps;
 } lf_radix_round;
 
 typedef struct lf_radix_schedule {
     int64_t count;
-    uint32_t tiles;
+    uint32_t tiles, ending_tiles; /* of any step, and of the first round's last */
+    uint32_t slack;               /* not 0 if that one mends */
     lf_radix_round first;
     lf_radix_round second; /* taken only if the first has left keys out of order */
-    bool mends;            /* the first round leaves out low digits, and its last step mends */
-    bool hasty;            /* the first round may rank by atomics */
+    bool converts; /* floats travel as rising words, from the first step to a round's last */
+    bool hasty;    /* the first round may rank by atomics */
 } lf_radix_schedule;
-
-typedef enum lf_radix_trouble {
-    LF_TROUBLE_HASTE,    /* a hasty pass left keys out of order */
-    LF_TROUBLE_LONG_RUN, /* and so did a mend */
-    LF_TROUBLE_DEADLINE,
-    LF_TROUBLES
-} lf_radix_trouble;
 
 /* The start of scratch's body. What blocks contend for has a cache line of its own. */
 typedef struct lf_radix_control {
     lf_radix_schedule schedule;
     alignas(256) uint32_t tickets;
     alignas(256) uint64_t progress; /* tiles done; and from bit 32, reports of trouble */
-    uint32_t troubles[LF_TROUBLES]; /* 1 for each that was reported */
+    uint32_t abandoned;             /* 1 if one of those is of a deadline */
     alignas(256) uint64_t starts[LF_RADIX_POSITIONS][LF_RADIX];
 } lf_radix_control;
 
@@ -73,7 +67,7 @@ typedef struct lf_radix_arguments {
     lf_radix_buffers keys;
     lf_radix_buffers values; /* indices have no input */
     int64_t value_size;
-    uint32_t value_alignment;
+    uint32_t value_unit, team_levels; /* 2^levels threads copy a value, so many bytes at a time */
     lf_radix_cargo cargo;
     bool in_place;    /* of the keys or the values */
     bool drops_keys;  /* their output is only scratch */
@@ -82,17 +76,23 @@ typedef struct lf_radix_arguments {
     uint32_t columns; /* the survey's copies of each counter; a power of two */
     uint32_t stretch; /* log2 of its tiles: see look_back.h */
     uint32_t key_stage_bytes;
+    float mean_run; /* the most keys expected to share their high digits, for a mend */
+    int64_t share;  /* keys for each block of the survey */
     lf_radix_header *header;
     lf_radix_control *control;
-    uint32_t *board;     /* LF_RADIX words for each tile */
-    uint64_t *origins;   /* and for each stretch; they follow the board */
-    int64_t board_bytes; /* of both */
+    /* The board of look_back.h: LF_RADIX words for each tile, band and parity, and stretch. */
+    uint16_t *counts;
+    uint32_t *bands;
+    uint64_t *origins;
+    int64_t board_bytes; /* of all three, which follow each other */
     uint64_t *fault;
 } lf_radix_arguments;
 
 LF_INLINE uint32_t lf_cargo_bytes(lf_radix_cargo cargo) {
     return cargo == LF_CARGO_NONE ? 0 : cargo == LF_CARGO_8 ? 8 : 4;
 }
+
+enum { LF_SURVEY_SPARE_BYTES = 256 }; /* of shared memory, after the counters */
 
 /* Two positions share a word. */
 LF_INLINE uint32_t lf_survey_words(uint32_t key_size) { return (key_size + 1) / 2 * LF_RADIX; }

@@ -16,26 +16,33 @@ typedef typeof(_Generic((char (*)[KEY_BYTES]) nullptr,
                    char (*)[4]: (uint32_t)0,
                    default: (uint64_t)0)) stored_key;
 typedef typeof((stored_key)0 + 0U) word; /* a key in a register */
+typedef typeof(_Generic((word)0, uint32_t: (int32_t)0, default: (int64_t)0)) signed_word;
+
+typedef LF_FOUR_WORDS chunk;
+
+enum { MENDS = KEY_BYTES >= LF_RADIX_MENDED_SIZE };
+
+static constexpr word SIGN = (word)1 << (KEY_BITS - 1);
 
 /* A word that rises with the key, once it is masked and flipped. `floating` is a constant. */
 LF_DEVICE word rising(const lf_sort_order *order, word key, bool floating) {
     if (!floating)
         return key;
-    if (KEY_BYTES == 4) { /* the same number in half the instructions */
-        uint32_t bits = (uint32_t)key, sign = 1U << 31;
-        uint32_t number = (uint32_t)__builtin_elementwise_abs((int32_t)bits) | (~bits & sign);
-        return __builtin_isnan(__builtin_bit_cast(float, bits)) ? UINT32_MAX : number;
+    if (KEY_BYTES < 4) {
+        lf_sort_order plain = *order;
+        plain.floating = true;
+        plain.flip = 0;
+        return (word)lf_sort_number(&plain, key, KEY_BYTES);
     }
-    lf_sort_order plain = *order;
-    plain.floating = true;
-    plain.flip = 0;
-    if (KEY_BYTES > 1) {
-        plain.mask = (stored_key)~0ULL;
-        plain.magnitude = plain.mask >> 1;
-        plain.sign = plain.magnitude + 1;
-    }
-    return (word)lf_sort_number(&plain, key, KEY_BYTES);
+    /* The same number, in half the instructions. */
+    word magnitude = (word)__builtin_elementwise_abs((signed_word)key);
+    bool nan = KEY_BYTES == 4 ? __builtin_isnan(__builtin_bit_cast(float, (uint32_t)key))
+                              : __builtin_isnan(__builtin_bit_cast(double, (uint64_t)key));
+    return nan ? ~(word)0 : magnitude | (~key & SIGN);
 }
+
+/* The float of a rising word, if it has 2 bytes or more and is not a NaN or -0. */
+LF_DEVICE word restored(word risen) { return risen & SIGN ? risen ^ SIGN : -risen; }
 
 /* Some bits of a rising word, left where they are. */
 typedef struct field {

@@ -21,11 +21,14 @@ typedef struct hand {
 
 static_assert(GROUP == sizeof(uint32_t), "a word holds a group's digits");
 
-/* Arrays stay in registers, and a short tile skips whole groups. */
+/* Arrays stay in registers. A small tile skips groups, and the smallest all but one at a leap. */
 #define FOR_GROUPS(group, own)                                                                     \
     LF_UNROLL                                                                                      \
-    for (uint32_t group = 0; (group) < MOST_EACH; (group) += GROUP)                                \
-        if ((group) == 0 || (group) < (own)->each)
+    for (uint32_t rest_ = 0; rest_ < 2; rest_++)                                                   \
+        if (!rest_ || ((own)->each > GROUP && (LF_KEEP_BRANCH(__LINE__), true)))                   \
+            LF_UNROLL                                                                              \
+    for (uint32_t group = rest_ * GROUP; (group) < (rest_ ? MOST_EACH : GROUP); (group) += GROUP)  \
+        if ((group) <= GROUP || (group) < (own)->each)
 #define FOR_SLOTS(slot, own)                                                                       \
     FOR_GROUPS(group_, own)                                                                        \
     LF_UNROLL                                                                                      \
@@ -34,7 +37,6 @@ static_assert(GROUP == sizeof(uint32_t), "a word holds a group's digits");
 LF_DEVICE uint32_t *own_row(void) { return state()->counters[this_thread() / LF_WAVE_SIZE]; }
 
 LF_DEVICE void clear_row(void) {
-    typedef LF_FOUR_WORDS chunk;
     LF_UNROLL
     for (uint32_t at = 0; at < LF_RADIX / 4; at += LF_WAVE_SIZE)
         ((chunk *)own_row())[at + this_thread() % LF_WAVE_SIZE] = (chunk){};
@@ -50,7 +52,7 @@ LF_DEVICE uint32_t first_place(const lf_radix_arguments *job) {
     return (thread - lane) * job->each + lane;
 }
 
-/* Where a slot is loaded from. One past the line's end repeats the last item. */
+/* Where a slot is loaded from. One past the tile's end repeats the last item. */
 LF_DEVICE uint32_t source_of(uint32_t first, uint32_t slot, tile part) {
     return lf_smaller(first + slot * LF_WAVE_SIZE, part.valid - 1);
 }
@@ -68,18 +70,20 @@ LF_DEVICE void load_keys(hand *own, tile part, bool whole) {
 
 LF_DEVICE void take_digits(const lf_radix_arguments *job, hand *own, bool floating) {
     digit_rule rule = state()->step.rule;
+    bool converts = !state()->step.floats_staged;
     FOR_GROUPS(group, own) {
         uint32_t digits = 0;
         LF_UNROLL
         for (uint32_t i = 0; i < GROUP; i++) {
             word risen = rising(&job->order, own->keys[group + i], floating);
+            own->keys[group + i] = converts ? risen : own->keys[group + i];
             digits = lf_with_byte(digits, i, (uint32_t)(risen >> rule.shift));
         }
         own->digits[group / GROUP] = (digits & rule.mask * 0x01010101) ^ rule.flip * 0x01010101;
     }
 }
 
-/* Slots past the line's end take the last digit, and so the last places. */
+/* Slots past the tile's end take the last digit, and so the last places. */
 LF_DEVICE void pad_digits(hand *own, tile part) {
     int32_t real = (int32_t)(part.valid - own->first + LF_WAVE_SIZE - 1) / LF_WAVE_SIZE;
     LF_UNROLL
@@ -94,7 +98,7 @@ typedef struct bin {
     uint32_t count, start;
 } bin;
 
-LF_DEVICE bin count_digits(const lf_radix_arguments *job, const hand *own, tile part) {
+LF_DEVICE bin count_digits(const lf_radix_arguments *job, const hand *own) {
     uint32_t digit = this_thread(), *row = own_row();
     FOR_SLOTS(slot, own) lf_shared_add(row + digit_at(own, slot), 1);
     lf_block_barrier();
@@ -104,7 +108,9 @@ LF_DEVICE bin count_digits(const lf_radix_arguments *job, const hand *own, tile 
         LF_UNROLL
         for (uint32_t wave = 0; wave < WAVES; wave++)
             found.count += state()->counters[wave][digit];
-        publish_count(job, part.number, found.count);
+        if (digit == LF_RADIX - 1)
+            found.count -= job->each * THREADS - state()->tile.valid;
+        publish_count(job, found.count);
     }
     found.start = lf_group_scan(LF_SLICED(THREADS), lf_sum_u32, found.count, LF_WHOLE,
                                 &state()->scan, .exclusive = true);
@@ -121,9 +127,8 @@ LF_DEVICE bin count_digits(const lf_radix_arguments *job, const hand *own, tile 
     return found;
 }
 
-LF_DEVICE uint32_t draw_in_order(uint32_t *row, uint32_t digit) {
+LF_DEVICE uint32_t draw_in_order(uint32_t *row, uint32_t digit, lf_lanes below) {
     lf_lanes same = (lf_lanes)lf_warp_match(digit, LF_RADIX_BITS, LF_WAVE_SIZE);
-    lf_lanes below = ((lf_lanes)1 << lf_lane_index()) - 1;
     uint32_t place = row[digit] + lf_count_lanes(same & below);
     lf_warp_barrier(LF_WAVE_SIZE);
     if ((same & ~below << 1) == 0)
@@ -132,15 +137,18 @@ LF_DEVICE uint32_t draw_in_order(uint32_t *row, uint32_t digit) {
     return place;
 }
 
-/* Atomics on one counter take turns. The wave's first keys stand for the rest. */
-LF_DEVICE bool is_crowded(const hand *own) {
+/* Atomics on one counter take turns, so they do not suit a wave whose first keys crowd a digit.
+ * Nor could a check tell a slot past the tile's end from a key. */
+LF_DEVICE bool needs_care(const hand *own) {
     lf_lanes same = (lf_lanes)lf_warp_match(digit_at(own, 0), LF_RADIX_BITS, LF_WAVE_SIZE);
-    return lf_warp_any(lf_count_lanes(same) > LF_RADIX_CROWD, LF_WAVE_SIZE);
+    uint32_t wave_end = (this_thread() / LF_WAVE_SIZE + 1) * LF_WAVE_SIZE * own->each;
+    return lf_warp_any(lf_count_lanes(same) > LF_RADIX_CROWD || wave_end > state()->tile.valid,
+                       LF_WAVE_SIZE);
 }
 
-LF_DEVICE void stage_keys(hand *own, bool hasty) {
+LF_DEVICE void stage_keys(hand *own) {
     uint32_t *row = own_row();
-    if (hasty && !is_crowded(own)) {
+    if (state()->step.hasty && !needs_care(own)) {
         FOR_GROUPS(group, own) {
             uint32_t places[GROUP];
             LF_UNROLL
@@ -152,8 +160,9 @@ LF_DEVICE void stage_keys(hand *own, bool hasty) {
         }
         lf_warp_barrier(LF_WAVE_SIZE);
     } else {
+        lf_lanes below = ((lf_lanes)1 << this_thread() % LF_WAVE_SIZE) - 1;
         FOR_SLOTS(slot, own) {
-            uint32_t place = draw_in_order(row, digit_at(own, slot));
+            uint32_t place = draw_in_order(row, digit_at(own, slot), below);
             key_stage()[place] = (stored_key)own->keys[slot];
             own->keys[slot] = place;
         }

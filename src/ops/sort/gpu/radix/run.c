@@ -39,8 +39,9 @@ static lf_grid plan_steps(const lf_processor *processor, uint32_t key_size,
                           lf_radix_arguments *job) {
     int64_t threads = LF_RADIX_THREADS(key_size), units = processor->info.units;
     int64_t items = job->segments.items;
-    int64_t fixed = lf_radix_fixed_bytes((uint32_t)threads, (uint32_t)processor->info.wave_size) +
-                    2 * LF_RADIX_REACH * key_size;
+    int64_t fixed =
+        lf_radix_fixed_bytes((uint32_t)threads, (uint32_t)processor->info.wave_size) +
+        (LF_RADIX_GROUP * processor->info.wave_size + LF_RADIX_REACH) * (int64_t)sizeof(uint64_t);
     int64_t slot_bytes = threads * (key_size + lf_cargo_bytes(job->cargo));
     int64_t room = LF_MINIMUM(processor->shared_bytes, LF_RADIX_BLOCK_BYTES);
     int64_t each =
@@ -48,23 +49,30 @@ static lf_grid plan_steps(const lf_processor *processor, uint32_t key_size,
     each = LF_MINIMUM(each, LF_RADIX_MOST_EACH(key_size));
     each = LF_MINIMUM(each, (room - fixed) / slot_bytes / LF_RADIX_GROUP * LF_RADIX_GROUP);
     job->each = (uint32_t)each;
+    job->mean_run = job->cargo == LF_CARGO_NONE ? LF_RADIX_MEAN_RUN : LF_RADIX_MEAN_RUN_OF_PAIRS;
     job->key_stage_bytes = (uint32_t)(each * threads * key_size);
-    job->stretch = (uint32_t)lf_log2_up(units * LF_RADIX_STRETCH);
+    job->stretch =
+        (uint32_t)lf_log2_up(LF_MINIMUM(units * LF_RADIX_STRETCH, LF_RADIX_LONGEST_STRETCH));
     int64_t blocks = LF_MINIMUM(lf_divide_up(items, each * threads), units * LF_RADIX_BLOCKS);
-    return (lf_grid){blocks, (int32_t)threads, (int32_t)(fixed + each * slot_bytes)};
+    /* Blocks that start early would crowd onto whichever multiprocessors are free first. */
+    int64_t bytes = LF_MAXIMUM(fixed + each * slot_bytes,
+                               processor->shared_bytes / (lf_divide_up(blocks, units) + 1) + 1024);
+    return (lf_grid){blocks, (int32_t)threads, (int32_t)bytes};
 }
 
 static lf_grid plan_survey(const lf_processor *processor, uint32_t key_size,
                            lf_radix_arguments *job) {
     int32_t bytes = (int32_t)(lf_survey_words(key_size) * sizeof(uint32_t));
-    int64_t tile = LF_SURVEY_THREADS * LF_SURVEY_EACH(key_size), units = processor->info.units;
-    int64_t tiles = lf_divide_up(job->segments.items, tile);
-    job->columns = tiles > units ? LF_SURVEY_COLUMNS : LF_SURVEY_FEW_COLUMNS;
-    while (bytes * (int32_t)job->columns > processor->shared_bytes)
+    int64_t items = job->segments.items, units = processor->info.units;
+    job->columns = items > units * LF_SURVEY_SHARE ? LF_SURVEY_COLUMNS : LF_SURVEY_FEW_COLUMNS;
+    while (bytes * (int32_t)job->columns + LF_SURVEY_SPARE_BYTES > processor->shared_bytes)
         job->columns /= 2;
-    int64_t most_tiles = UINT16_MAX / (tile / job->columns);
-    int64_t blocks = lf_round_up(lf_divide_up(tiles, most_tiles), units);
-    return (lf_grid){LF_MINIMUM(blocks, tiles), LF_SURVEY_THREADS, bytes * (int32_t)job->columns};
+    int64_t most = (UINT16_MAX * job->columns) / LF_SURVEY_THREADS * LF_SURVEY_THREADS;
+    int64_t blocks = lf_round_up(lf_divide_up(items, most), units);
+    job->share =
+        LF_MAXIMUM(lf_round_up(lf_divide_up(items, blocks), LF_SURVEY_THREADS), LF_SURVEY_SHARE);
+    return (lf_grid){lf_divide_up(items, job->share), LF_SURVEY_THREADS,
+                     bytes * (int32_t)job->columns + LF_SURVEY_SPARE_BYTES};
 }
 
 /* Sets aside the next part of scratch's body, and gives its offset. */
@@ -77,13 +85,16 @@ static uintptr_t set_aside(int64_t *used, int64_t bytes) {
 static lf_status provide_scratch(lf_context *context, const lf_sort_plan *plan,
                                  lf_radix_arguments *job) {
     int64_t items = plan->along.length, used = sizeof(lf_radix_control);
-    int64_t tiles = lf_divide_up(items, job->each * LF_RADIX_THREADS(plan->key_size));
+    int64_t tile = job->each * LF_RADIX_THREADS(plan->key_size);
+    int64_t slack = plan->key_size < LF_RADIX_MENDED_SIZE ? 0 : tile / LF_RADIX_SLACK_PARTS;
+    int64_t tiles = lf_divide_up(items, tile - slack);
     int64_t turns = job->in_place || plan->order.bits > LF_RADIX_BITS ? items : 0;
-    set_aside(&used, LF_RADIX_WINDOW * LF_RADIX * sizeof *job->board);
-    uintptr_t board = set_aside(&used, tiles * LF_RADIX * (int64_t)sizeof *job->board);
+    uintptr_t counts = set_aside(&used, tiles * LF_RADIX * (int64_t)sizeof *job->counts);
+    uintptr_t bands = set_aside(&used, lf_divide_up(tiles, LF_RADIX_BAND) * 2 * LF_RADIX *
+                                           (int64_t)sizeof *job->bands);
     uintptr_t origins =
         set_aside(&used, ((tiles >> job->stretch) + 1) * LF_RADIX * (int64_t)sizeof *job->origins);
-    job->board_bytes = used - (int64_t)board;
+    job->board_bytes = used - (int64_t)counts;
     uintptr_t keys = set_aside(&used, turns * plan->key_size);
     uintptr_t dropped = set_aside(&used, job->drops_keys ? turns * plan->key_size : 0);
     uintptr_t values = set_aside(&used, turns * plan->value_size);
@@ -93,7 +104,8 @@ static lf_status provide_scratch(lf_context *context, const lf_sort_plan *plan,
     uintptr_t body = (uintptr_t)scratch.body;
     job->header = scratch.header;
     job->control = scratch.body;
-    job->board = (uint32_t *)(body + board);
+    job->counts = (uint16_t *)(body + counts);
+    job->bands = (uint32_t *)(body + bands);
     job->origins = (uint64_t *)(body + origins);
     job->keys = (lf_radix_buffers){(uintptr_t)plan->keys,
                                    job->drops_keys ? body + dropped : (uintptr_t)plan->sorted_keys,
@@ -108,13 +120,15 @@ lf_status lf_radix_sort(lf_context *context, const lf_sort_plan *plan) {
     lf_radix_arguments job = {.order = plan->order,
                               .segments = plan->segments,
                               .value_size = plan->value_size,
-                              .value_alignment = plan->value_alignment,
+                              .value_unit = plan->value_alignment == 8 ? 4 : plan->value_alignment,
                               .in_place = plan->keys == plan->sorted_keys ||
                                           (plan->values && plan->values == plan->sorted_values),
                               .drops_keys = !plan->sorted_keys,
                               .widens = plan->payload == LF_PAYLOAD_INDICES &&
                                         plan->value_size == 8 && plan->along.length <= 1LL << 32};
     job.segments.items = plan->along.length;
+    job.team_levels =
+        (uint32_t)lf_log2_up(LF_MINIMUM(plan->value_size / job.value_unit, LF_RADIX_WIDEST_TEAM));
     job.cargo = choose_cargo(plan, job.widens);
     lf_grid survey = plan_survey(context->processor, plan->key_size, &job);
     lf_grid steps = plan_steps(context->processor, plan->key_size, &job);

@@ -13,28 +13,41 @@ enum {
     MOST_EACH = LF_RADIX_MOST_EACH(KEY_BYTES),
 };
 
-typedef enum step_kind { STEP_PASS, STEP_MEND, STEP_COPY, STEP_STOP } step_kind;
-
 typedef struct step {
     uintptr_t keys_from, keys_to;     /* no keys are written if the second is 0 */
     uintptr_t values_from, values_to; /* indices are made if the first is 0 */
-    field sorted; /* the bits that keys rise by, after a pass or before a mend */
-    digit_rule rule;
+    field sorted;                     /* the digits of the round's passes */
+    digit_rule rule;                  /* a copy's has no mask */
     uint32_t number, position;
-    uint32_t lap; /* of a pass: whether an odd number of them came before it */
-    step_kind kind;
-    bool hasty, checks;      /* the first pass needs no order among equal digits */
-    bool wide_from, wide_to; /* indices have 8 bytes there, and 4 in between */
+    uint32_t begin, end; /* its tickets */
+    bool floats_from;    /* the source has floats, and not words that rise already */
+    bool floats_staged;  /* and so has the stage */
+    bool restores;       /* the stage has rising words, and the target floats */
+    bool hasty;          /* see rank.h */
+    bool checks;         /* see write.h */
+    bool mends;          /* see mend.h */
+    bool wide_to;        /* indices have had 4 bytes, and are written with 8 */
 } step;
 
+/* The keys from `first` on. A whole tile has `each` for every thread. */
+typedef struct tile {
+    int64_t first;
+    uint32_t number, valid;
+    bool arrived; /* the block is new to the tile's stretch */
+} tile;
+
+/* The step and the tile are read from here when needed, which leaves the registers to the keys. */
 typedef struct block_state {
     uint32_t counters[WAVES][LF_RADIX];
     int64_t offsets[LF_RADIX];  /* from a place in the stage to that in the line */
     uint64_t origins[LF_RADIX]; /* see look_back.h */
     step step;
     lf_radix_schedule schedule;
-    uint32_t ticket;
-    bool troubles[LF_TROUBLES];
+    word bounds[2]; /* see write.h */
+    tile tile;
+    uint32_t done;         /* tiles of the step */
+    uint32_t overhangs[2]; /* see mend.h */
+    bool disordered, abandoned, stopped;
     LF_STORAGE(LF_SCAN_BYTES(LF_SLICED(THREADS), uint32_t)) scan;
 } block_state;
 
@@ -52,12 +65,6 @@ LF_DEVICE uint32_t this_thread(void) {
 LF_DEVICE block_state *state(void) { return lf_shared_memory(); }
 LF_DEVICE stored_key *key_stage(void) { return (stored_key *)(state() + 1); }
 
-/* The keys from `first` on. All but the line's last tile have `each` for every thread. */
-typedef struct tile {
-    uint32_t number, valid;
-    int64_t first;
-} tile;
-
 /* A turn of a loop that waits. Past the deadline it reports a fault, and returns false. */
 typedef struct patience {
     uint64_t deadline;
@@ -70,7 +77,7 @@ LF_DEVICE bool wait_longer(const lf_radix_arguments *job, patience *spent) {
         !lf_is_past(&spent->deadline, LF_DEADLINE_SECONDS))
         return true;
     lf_host_store(job->fault, lf_fault_word(LF_FAULT_DEADLINE, lf_block_index()));
-    state()->troubles[LF_TROUBLE_DEADLINE] = true;
+    state()->abandoned = true;
     return false;
 }
 
@@ -79,45 +86,55 @@ LF_DEVICE uintptr_t buffer_of(const lf_radix_buffers *buffers, uint32_t left) {
     return left % 2 == 0 ? buffers->output : buffers->spare;
 }
 
-LF_DEVICE uintptr_t values_of(const lf_radix_arguments *job, uint32_t left, bool between) {
-    if (job->widens && between)
+LF_DEVICE uintptr_t values_of(const lf_radix_arguments *job, uint32_t left) {
+    if (job->widens && left > 0)
         return job->values.spare + left % 2 * sizeof(uint32_t) * (uint64_t)job->segments.items;
     return buffer_of(&job->values, left);
 }
 
-/* The step of that number, which counts through both rounds. */
+/* Of the step of that number, which counts through both rounds. */
+LF_DEVICE uint32_t first_ticket(const lf_radix_schedule *schedule, uint32_t number) {
+    uint32_t more = number >= schedule->first.steps ? schedule->ending_tiles - schedule->tiles : 0;
+    return number * schedule->tiles + more;
+}
+
+LF_DEVICE field field_at(const lf_sort_order *order, uint32_t positions) {
+    word mask = 0;
+    LF_UNROLL
+    for (uint32_t position = 0; position < KEY_BYTES; position++)
+        mask |= positions >> position & 1 ? (word)(LF_RADIX - 1) << position * LF_RADIX_BITS : 0;
+    field whole = whole_field(order);
+    mask = mask << order->shift & whole.mask;
+    return (field){mask, whole.flip & mask};
+}
+
 LF_DEVICE step describe_step(const lf_radix_arguments *job, const lf_radix_schedule *schedule,
                              uint32_t number) {
     bool again = number >= schedule->first.steps;
     lf_radix_round round = again ? schedule->second : schedule->first;
     uint32_t index = number - (again ? schedule->first.steps : 0), left = round.steps - index;
     uint32_t waiting = round.positions;
+    LF_ROLLED
     for (uint32_t i = 0; i < index; i++)
         waiting &= waiting - 1;
-    bool last = left == 1, mends = schedule->mends && !again;
-    step next = {.keys_from = number == 0 ? job->keys.input : buffer_of(&job->keys, left),
-                 .keys_to = job->drops_keys && last && !mends ? 0 : buffer_of(&job->keys, left - 1),
-                 .values_from = number == 0 ? job->values.input : values_of(job, left, index > 0),
-                 .values_to = values_of(job, left - 1, !last),
-                 .sorted = whole_field(&job->order),
-                 .number = number,
-                 .lap = (index + (again ? LF_COUNT_ONES(schedule->first.positions) : 0)) % 2,
-                 .kind = waiting ? STEP_PASS
-                         : mends ? STEP_MEND
-                                 : STEP_COPY,
-                 .hasty = schedule->hasty && !again,
-                 .checks = schedule->hasty && !again && index > 0,
-                 .wide_from = job->widens && index == 0,
-                 .wide_to = job->widens && last};
-    if (round.positions) {
-        uint32_t lowest = (uint32_t)__builtin_ctz(round.positions);
-        next.sorted.mask &= (word)~0ULL << rule_at(&job->order, lowest).shift;
-    }
-    if (waiting) {
-        next.position = (uint32_t)__builtin_ctz(waiting);
-        next.rule = rule_at(&job->order, next.position);
-        next.sorted.mask &= ((word)LF_RADIX << next.rule.shift) - 1;
-    }
-    next.sorted.flip &= next.sorted.mask;
-    return next;
+    uint32_t position = waiting ? (uint32_t)__builtin_ctz(waiting) : 0;
+    bool last = left == 1, hasty = schedule->hasty && !again;
+    bool fresh = index == 0 && !(again && schedule->slack);
+    return (step){.keys_from = number == 0 ? job->keys.input : buffer_of(&job->keys, left),
+                  .keys_to = job->drops_keys && last ? 0 : buffer_of(&job->keys, left - 1),
+                  .values_from = number == 0 ? job->values.input : values_of(job, left),
+                  .values_to = values_of(job, left - 1),
+                  .sorted = field_at(&job->order, round.positions),
+                  .rule = waiting ? rule_at(&job->order, position) : (digit_rule){},
+                  .number = number,
+                  .position = position,
+                  .begin = first_ticket(schedule, number),
+                  .end = first_ticket(schedule, number + 1),
+                  .floats_from = job->order.floating && (!schedule->converts || fresh),
+                  .floats_staged = job->order.floating && !schedule->converts,
+                  .restores = schedule->converts && last,
+                  .hasty = hasty && waiting,
+                  .checks = hasty && index > 0 && LF_COUNT_ONES(waiting) == 1,
+                  .mends = schedule->slack && !again && last,
+                  .wide_to = job->widens && last};
 }

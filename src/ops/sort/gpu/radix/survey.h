@@ -13,6 +13,14 @@ enum {
     SURVEY_TILE = LF_SURVEY_THREADS * SURVEY_EACH,
 };
 
+LF_DEVICE uint32_t either(uint32_t a, uint32_t b) { return a | b; }
+#define LF_COMBINE either
+#define LF_ITEM uint32_t
+#define LF_COMMUTATIVE
+#include <lanefold/kernel/combine.h>
+
+typedef LF_STORAGE(LF_SURVEY_SPARE_BYTES) findings_storage;
+
 /* The number of keys to sort. A wrong one is reported, and none is sorted. */
 LF_DEVICE int64_t read_count(const lf_radix_arguments *job) {
     const lf_segments *segments = &job->segments;
@@ -27,14 +35,13 @@ LF_DEVICE int64_t read_count(const lf_radix_arguments *job) {
 }
 
 LF_DEVICE void clear_chunks(void *memory, int64_t bytes, uint32_t first, uint32_t step) {
-    typedef LF_FOUR_WORDS chunk;
     LF_ROLLED
     for (uint32_t at = first; at < bytes / (int64_t)sizeof(chunk); at += step)
         ((chunk *)memory)[at] = (chunk){};
 }
 
-/* Returns whether the key is a float that others equal: a NaN, or -0. */
-LF_DEVICE bool count_key(const lf_radix_arguments *job, uint32_t *column, word key, bool floating) {
+/* Returns, of a float, whether it is a NaN or -0; and of an integer, the bits unlike its sign. */
+LF_DEVICE word count_key(const lf_radix_arguments *job, uint32_t *column, word key, bool floating) {
     const lf_sort_order *order = &job->order;
     word risen = rising(order, key, floating);
     word number =
@@ -46,18 +53,21 @@ LF_DEVICE bool count_key(const lf_radix_arguments *job, uint32_t *column, word k
         lf_shared_add(column + (position / 2 * LF_RADIX + digit) * job->columns,
                       1U << position % 2 * 16);
     }
-    return floating && (risen == (word)order->mask || key == (word)order->sign);
+    if (floating)
+        return risen == (word)order->mask || key == SIGN;
+    return key ^ -(key >> (KEY_BITS - 1));
 }
 
-LF_DEVICE bool count_share(const lf_radix_arguments *job, uint32_t *counters, int64_t count,
-                           bool floating) {
+/* Returns this thread's findings. */
+LF_DEVICE uint32_t count_share(const lf_radix_arguments *job, uint32_t *counters, int64_t count,
+                               bool floating) {
     const stored_key *keys = (const stored_key *)lf_global(job->keys.input);
     uint32_t thread = lf_thread_index(), *column = counters + (thread & (job->columns - 1));
-    int64_t first = (int64_t)lf_block_index() * SURVEY_TILE;
-    bool ties = false;
+    int64_t first = lf_block_index() * job->share, end = LF_MINIMUM(first + job->share, count);
+    word seen = 0;
     LF_ROLLED
-    for (; first < count; first += (int64_t)lf_block_count(0) * SURVEY_TILE) {
-        uint32_t valid = (uint32_t)LF_MINIMUM(count - first, SURVEY_TILE);
+    for (; first < end; first += SURVEY_TILE) {
+        uint32_t valid = (uint32_t)LF_MINIMUM(end - first, SURVEY_TILE);
         word held[SURVEY_EACH] = {};
         LF_UNROLL
         for (uint32_t i = 0; i < SURVEY_EACH; i++)
@@ -66,9 +76,13 @@ LF_DEVICE bool count_share(const lf_radix_arguments *job, uint32_t *counters, in
         LF_UNROLL
         for (uint32_t i = 0; i < SURVEY_EACH; i++)
             if (i * LF_SURVEY_THREADS + thread < valid)
-                ties |= count_key(job, column, held[i], floating);
+                seen |= count_key(job, column, held[i], floating);
     }
-    return ties;
+    uint32_t findings = 0;
+    LF_UNROLL
+    for (uint32_t position = 0; position < KEY_BYTES; position++)
+        findings |= (uint32_t)((uint8_t)(seen >> position * LF_RADIX_BITS) != 0) << position;
+    return floating && seen ? FOUND_TIES : findings;
 }
 
 LF_DEVICE void add_to_header(const lf_radix_arguments *job, const uint32_t *counters) {
@@ -90,7 +104,7 @@ LF_DEVICE void add_to_header(const lf_radix_arguments *job, const uint32_t *coun
 
 LF_DEVICE void write_schedule(const lf_radix_arguments *job, spread *spreads, int64_t count) {
     uint32_t thread = lf_thread_index(), position = thread / 32;
-    bool ties = job->header->ties || job->order.bits < KEY_BITS;
+    uint32_t findings = job->header->findings;
     if (position < KEY_BYTES) {
         spread found = scan_counts(job, position, count);
         if (thread % 32 == 0)
@@ -99,29 +113,30 @@ LF_DEVICE void write_schedule(const lf_radix_arguments *job, spread *spreads, in
     lf_block_barrier();
     if (thread != 0)
         return;
-    job->header->arrivals = job->header->ties = 0;
-    job->control->schedule = choose_steps(job, spreads, count, ties);
+    job->header->arrivals = job->header->findings = 0;
+    job->control->schedule = choose_steps(job, spreads, count, findings);
     job->control->tickets = 0;
     job->control->progress = 0;
-    for (uint32_t trouble = 0; trouble < LF_TROUBLES; trouble++)
-        job->control->troubles[trouble] = 0;
+    job->control->abandoned = 0;
 }
 
 LF_KERNEL(radix_survey, LF_SURVEY_THREADS, lf_radix_arguments) {
     const lf_radix_arguments *job = &arguments;
     uint32_t *counters = lf_shared_memory(), thread = lf_thread_index();
-    clear_chunks(counters, lf_survey_words(KEY_BYTES) * job->columns * sizeof *counters, thread,
-                 LF_SURVEY_THREADS);
+    uint32_t words = lf_survey_words(KEY_BYTES) * job->columns;
+    clear_chunks(counters, words * sizeof *counters, thread, LF_SURVEY_THREADS);
     lf_block_barrier();
     lf_await_earlier_kernels();
 
     int64_t count = read_count(job);
-    clear_chunks(job->board, job->board_bytes, lf_block_index() * LF_SURVEY_THREADS + thread,
+    clear_chunks(job->counts, job->board_bytes, lf_block_index() * LF_SURVEY_THREADS + thread,
                  lf_block_count(0) * LF_SURVEY_THREADS);
-    bool ties = job->order.floating ? count_share(job, counters, count, true)
-                                    : count_share(job, counters, count, false);
-    if (lf_warp_any(ties, 32) && thread % 32 == 0)
-        lf_device_store32(&job->header->ties, 1);
+    uint32_t findings = job->order.floating ? count_share(job, counters, count, true)
+                                            : count_share(job, counters, count, false);
+    findings = lf_group_reduce(LF_SLICED(LF_SURVEY_THREADS), either, findings, LF_WHOLE,
+                               (findings_storage *)(counters + words));
+    if (thread == 0)
+        lf_device_or(&job->header->findings, findings);
     lf_block_barrier();
     add_to_header(job, counters);
     lf_block_barrier();
