@@ -20,7 +20,7 @@ function(lanefold_add_test name)
 endfunction()
 
 foreach(name cases cast errors formats gpu large math memory names quantize quantize_layouts reduce
-    reduce_fp8 same_bits scan self_test shared_memory sort sort_cpu sort_errors sort_tiles
+    reduce_fp8 same_bits scan self_test shared_memory sort sort_cpu sort_errors sort_long sort_tiles
     streaming threads)
   lanefold_add_test(${name} ${name}.c)
 endforeach()
