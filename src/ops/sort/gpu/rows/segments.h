@@ -171,19 +171,20 @@ LF_DEVICE lf_boundary sort_some(const lf_segments_job *job, packing *shared, lf_
         shared->used[thread] = 0;
     if (thread < LF_MOST_OPERANDS)
         aim_tile(job, &shared->tile, at.item, lf_merge_passes(length, job->job.levels) % 2, thread);
-    if (thread == 0 && is_run)
-        job->runs[lf_device_add(&job->flags->counter, 1)] =
-            (lf_sort_run){begin, length, at.item - begin};
+    uint32_t run = thread == 0 && is_run ? lf_device_add(&job->flags->counter, 1) : 0;
     choose_segments(shared, &own, count, room);
     lf_block_barrier();
     prefetch_operand(&self, LF_KEYS);
     uint32_t level = place_segments(shared, &own);
-    pad_stage(&self);
+    if (shared->tile.items < shared->tile.slots)
+        pad_stage(&self);
+    if (thread == 0 && is_run)
+        job->runs[run] = (lf_sort_run){begin, length, at.item - begin};
+    at.item += shared->tile.items;
+    at.segment += is_run ? at.item == begin + length : shared->taken;
     lf_block_barrier();
     if (shared->tile.items > 0)
         sort_tile(&self, level);
-    at.item += shared->tile.items;
-    at.segment += is_run ? at.item == begin + length : shared->taken;
     return at;
 }
 
