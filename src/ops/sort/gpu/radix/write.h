@@ -33,8 +33,12 @@ LF_DEVICE void fetch_bounds(const lf_radix_arguments *job, tile part) {
     if (!now->checks || side > 1)
         return;
     int64_t index = part.first + side * part.valid;
-    state()->bounds[side] =
-        index < state()->schedule.count ? lower_digits_at(job, index) : lower_field(now).mask;
+    word bound = lower_field(now).mask;
+    if (index < state()->schedule.count) {
+        bound = lower_digits_at(job, index);
+        bound -= side && now->mends && bound > 0; /* no bunch may go on in the next tile */
+    }
+    state()->bounds[side] = bound;
 }
 
 LF_DEVICE bool is_in_order(const step *now, const word *bounds, int32_t first, int32_t stride,
