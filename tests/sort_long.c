@@ -114,6 +114,7 @@ static void needless_digits_are_skipped(void **) {
     expect_every_form(LF_U64, equal, 4);
     expect_every_form(LF_U64, three_digits, 8);
     expect_every_form(LF_U32, three_digits, 3);
+    expect_every_form(LF_U32, small_signed, 4);
     expect_every_form(LF_U64, small_signed, 16);
 }
 

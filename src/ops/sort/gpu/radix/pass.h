@@ -5,25 +5,12 @@
 #include "ops/sort/gpu/radix/rank.h"
 #include "ops/sort/gpu/radix/write.h"
 
-/* So that they are near by the time their places are known. */
-LF_DEVICE void prefetch_values(const lf_radix_arguments *job, tile part) {
-    enum { LINE = 128 };
-    uintptr_t values = state()->step.values_from;
-    uint32_t size = lf_cargo_bytes(job->cargo);
-    if (!values || job->cargo == LF_CARGO_PLACE)
-        return;
-    LF_ROLLED
-    for (uint32_t at = this_thread() * LINE; at < part.valid * size; at += THREADS * LINE)
-        lf_prefetch(lf_global(values) + part.first * size + at);
-}
-
 /* All of the pass but write_out, which must follow a barrier. */
 LF_DEVICE void arrange_tile(const lf_radix_arguments *job) {
     tile part = state()->tile;
     bool whole = part.valid == job->each * THREADS;
     hand own = {first_place(job), job->each};
     load_keys(&own, part, whole);
-    prefetch_values(job, part);
     if (part.arrived && this_thread() < LF_RADIX)
         fetch_start(job);
     fetch_bounds(job, part);

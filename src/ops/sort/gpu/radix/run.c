@@ -34,7 +34,7 @@ static lf_radix_cargo choose_cargo(const lf_sort_plan *plan, bool widens) {
     return plan->value_size == 8 && plan->value_alignment == 8 ? LF_CARGO_8 : LF_CARGO_PLACE;
 }
 
-/* Tiles are as large as shared memory allows, unless that would leave the GPU idle. */
+/* Tiles are as large as shared memory allows, unless the GPU would idle in the last turn. */
 static lf_grid plan_steps(const lf_processor *processor, uint32_t key_size,
                           lf_radix_arguments *job) {
     int64_t threads = LF_RADIX_THREADS(key_size), units = processor->info.units;
@@ -44,16 +44,17 @@ static lf_grid plan_steps(const lf_processor *processor, uint32_t key_size,
         (LF_RADIX_GROUP * processor->info.wave_size + LF_RADIX_REACH) * (int64_t)sizeof(uint64_t);
     int64_t slot_bytes = threads * (key_size + lf_cargo_bytes(job->cargo));
     int64_t room = LF_MINIMUM(processor->shared_bytes, LF_RADIX_BLOCK_BYTES);
-    int64_t each =
-        lf_round_up(lf_divide_up(items, threads * units * LF_RADIX_SPREAD), LF_RADIX_GROUP);
-    each = LF_MINIMUM(each, LF_RADIX_MOST_EACH(key_size));
-    each = LF_MINIMUM(each, (room - fixed) / slot_bytes / LF_RADIX_GROUP * LF_RADIX_GROUP);
+    int64_t most = LF_MINIMUM((room - fixed) / slot_bytes / LF_RADIX_GROUP * LF_RADIX_GROUP,
+                              LF_RADIX_MOST_EACH(key_size));
+    int64_t slots = lf_divide_up(items, threads * units * LF_RADIX_SPREAD);
+    int64_t each = lf_round_up(lf_divide_up(slots, lf_divide_up(slots, most)), LF_RADIX_GROUP);
     job->each = (uint32_t)each;
     job->mean_run = job->cargo == LF_CARGO_NONE ? LF_RADIX_MEAN_RUN : LF_RADIX_MEAN_RUN_OF_PAIRS;
     job->key_stage_bytes = (uint32_t)(each * threads * key_size);
     job->stretch =
         (uint32_t)lf_log2_up(LF_MINIMUM(units * LF_RADIX_STRETCH, LF_RADIX_LONGEST_STRETCH));
-    int64_t blocks = LF_MINIMUM(lf_divide_up(items, each * threads), units * LF_RADIX_BLOCKS);
+    int64_t blocks =
+        LF_MINIMUM(lf_divide_up(items, each * threads), units * LF_RADIX_BLOCKS(key_size));
     /* Blocks that start early would crowd onto whichever multiprocessors are free first. */
     int64_t bytes = LF_MAXIMUM(fixed + each * slot_bytes,
                                processor->shared_bytes / (lf_divide_up(blocks, units) + 1) + 1024);
@@ -95,8 +96,8 @@ static lf_status provide_scratch(lf_context *context, const lf_sort_plan *plan,
     uintptr_t origins =
         set_aside(&used, ((tiles >> job->stretch) + 1) * LF_RADIX * (int64_t)sizeof *job->origins);
     job->board_bytes = used - (int64_t)counts;
-    uintptr_t keys = set_aside(&used, turns * plan->key_size);
     uintptr_t dropped = set_aside(&used, job->drops_keys ? turns * plan->key_size : 0);
+    uintptr_t keys = set_aside(&used, turns * plan->key_size);
     uintptr_t values = set_aside(&used, turns * plan->value_size);
 
     lf_scratch scratch;

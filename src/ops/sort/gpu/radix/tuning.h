@@ -1,15 +1,15 @@
 /* The tuning table of the GPU's radix sort, with registers*.csv. No number here can change a
- * result. They were chosen on an H200. */
+ * result. They were chosen on an H100 and an H200. */
 #pragma once
 
 /* Keys that a thread holds. The runs that a pass writes are that long, and short ones are slow. */
 #define LF_RADIX_MOST_EACH(key_size) ((key_size) == 8 ? 24 : (key_size) == 4 ? 44 : 28)
+#define LF_RADIX_BLOCKS(key_size) ((key_size) == 4 ? 2 : 3) /* a multiprocessor, at most */
 #define LF_RADIX_THREADS(key_size) 256
 
 enum {
     LF_RADIX_SHORTEST = 8193,         /* keys */
     LF_RADIX_GROUP = 4,               /* keys that a thread works on together */
-    LF_RADIX_BLOCKS = 3,              /* for each multiprocessor, at most */
     LF_RADIX_BLOCK_BYTES = 113 << 10, /* of shared memory, so that two always fit */
     LF_RADIX_SPREAD = 2,              /* tiles shrink until each multiprocessor has this many */
     LF_RADIX_CROWD = 12,       /* with more lanes on one digit, ballots are quicker than atomics */
@@ -26,7 +26,7 @@ enum {
 
 /* See mend.h. A mend takes over once a key is expected to share its high digits with so few others,
  * and to occur so seldom. */
-static constexpr float LF_RADIX_MEAN_RUN = 0.3F, LF_RADIX_MEAN_RUN_OF_PAIRS = 2;
+static constexpr float LF_RADIX_MEAN_RUN = 0.6F, LF_RADIX_MEAN_RUN_OF_PAIRS = 2;
 static constexpr float LF_RADIX_REPEATS = 4;
 static constexpr float LF_RADIX_SLACK_A_KEY = 1.5F; /* of the longest bunch expected */
 enum {
