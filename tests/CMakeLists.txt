@@ -20,8 +20,8 @@ function(lanefold_add_test name)
 endfunction()
 
 foreach(name cases cast errors formats gpu large map_layouts math memory names quantize
-    quantize_along quantize_powers quantize_ties reduce reduce_fp8 same_bits scan self_test
-    shared_memory sort sort_cpu sort_errors sort_tiles streaming threads)
+    quantize_along quantize_powers quantize_ties reduce reduce_fp8 same_bits scan
+    self_test shared_memory sort sort_cpu sort_errors sort_long sort_tiles streaming threads)
   lanefold_add_test(${name} ${name}.c)
 endforeach()
 
