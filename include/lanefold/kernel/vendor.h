@@ -21,6 +21,7 @@
  * lf_shuffle_up_word(word, distance, width)    that of lane (own - distance), or else its own
  * lf_shuffle_down_word(word, distance, width)  that of lane (own + distance), or else its own
  * lf_shuffle_down_until(&word, distance, last, width)    from no lane past `last`; true if it came
+ * lf_prefers_wave(width)    true if the whole wave is here, and its shuffles are quicker than these
  * lf_warp_any(condition, width)
  * lf_warp_ballot(condition, width)    64 bits; bit i is the condition of the warp's lane i
  * lf_warp_match(word, bits, width)    likewise, the lanes whose low `bits` bits are as this one's;

@@ -66,7 +66,11 @@ LF_DEVICE LF_ITEM LF_OWN(scan_team)(uint32_t width, uint32_t lanes, LF_ITEM valu
                                     LF_OWN(options) options) {
     bool counts = real == width || lane < real;
     LF_ITEM own = value;
-    value = LF_OWN(scan_lanes)(width, lf_power_above(lanes), value, lane, counts, options);
+    uint32_t span = lf_power_above(lanes);
+    if (lf_prefers_wave(width))
+        value = LF_OWN(scan_lanes)(LF_WAVE_SIZE, span, value, lane, counts, options);
+    else
+        value = LF_OWN(scan_lanes)(width, span, value, lane, counts, options);
     if (options.prefix || options.total || options.look_back) {
         *total = value;
         lf_warp_shuffle(total, sizeof *total, real - 1, width);
