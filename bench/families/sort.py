@@ -164,7 +164,7 @@ def fixed(gpu: bool) -> list[Case]:
         ]
         cases += [
             Sort(op, type, (items // length, length), (1,), distribution=name)
-            for length in (8, 32, 100, 1024, 5000, 32768, 1 << 20)
+            for length in (4, 16, 64, 100, 1024, 5000, 65536, items // 4)
         ]
     return cases
 
