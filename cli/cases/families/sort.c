@@ -156,7 +156,7 @@ const family sort_cases = {
             {{1500}},
             {{40, 100}, .axis = 1},
             {{300, 20}},
-            {{5000}, .choice = BY_OFFSETS},
+            {{9000}, .choice = BY_OFFSETS},
         },
     .option_bytes = sizeof(sorting),
     .draw = draw,
