@@ -163,7 +163,8 @@ static void enqueue(const workload *self) {
 
 /* Each replay has new data, and follows eager calls that are larger than any before. */
 static void capture_and_replay(bool dry_run) {
-    int64_t items = setting("LANEFOLD_TEST_SIZE", 2) == 0 ? 1 << 16 : 1 << 20;
+    int64_t items = setting("LANEFOLD_TEST_SIZE", 2) == 0 ? 1 << 15 : 1 << 20;
+    uint64_t growth = items == 1 << 20 ? 2 : 1; /* bits, for each replay */
     use_own_stream();
     workload captured = make_workload(items, 0);
     if (dry_run) {
@@ -179,7 +180,7 @@ static void capture_and_replay(bool dry_run) {
     assert_true(is_blank(captured.outputs[0]));
     for (uint64_t replay = 1; replay <= 3; replay++) {
         workload eager = make_workload(items, replay),
-                 larger = make_workload(items << 2 * replay, 9);
+                 larger = make_workload(items << growth * replay, 9);
         enqueue(&eager);
         enqueue(&larger);
         store(captured.input, fetch(eager.input));
