@@ -62,7 +62,8 @@ LF_DEVICE void write_rows(const lf_radix_arguments *job, tile part, errand kind,
     int32_t stride = LF_WAVE_SIZE + 1 - (int32_t)sector, valid = (int32_t)part.valid;
     int32_t start = (int32_t)(this_thread() / LF_WAVE_SIZE) * GROUP * stride + 1 - (int32_t)sector;
     int32_t first = start + (int32_t)lane, advance = WAVES * GROUP * stride;
-    stored_key *keys_to = (stored_key *)lf_global(now.keys_to) + first;
+    bool keeps_keys = kind != ANY || now.keys_to; /* if not, their addresses go unused */
+    stored_key *keys_to = (stored_key *)lf_global(keeps_keys ? now.keys_to : now.values_to) + first;
     word bounds[2] = {state()->bounds[0], state()->bounds[1]};
     bool disordered = false;
     char *values_to = lf_global(now.values_to);
@@ -90,8 +91,7 @@ LF_DEVICE void write_rows(const lf_radix_arguments *job, tile part, errand kind,
             keys[i] = kind >= CHECK && !floating && now.restores ? restored(keys[i]) : keys[i];
         LF_UNROLL
         for (int32_t i = 0; i < GROUP; i++)
-            lf_store_if(own[i] & (kind != ANY || now.keys_to), keys_to + offsets[i], i * stride,
-                        keys[i], KEY_BYTES);
+            lf_store_if(own[i] & keeps_keys, keys_to + offsets[i], i * stride, keys[i], KEY_BYTES);
         if (kind == ANY && now.wide_to)
             write_values(job, values_to, first, stride, offsets, own, 4, 8);
         else if (kind == VALUES_4 || (kind == ANY && job->cargo == LF_CARGO_4))
