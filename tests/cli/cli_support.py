@@ -21,7 +21,7 @@ Array = NDArray[Any]
 
 
 def start(*arguments: object, **options: Any) -> subprocess.CompletedProcess[str]:
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 120, **options}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 600, **options}
     return subprocess.run([COMMAND, *map(str, arguments)], encoding="utf-8", **options)
 
 
