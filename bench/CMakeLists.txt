@@ -17,15 +17,18 @@ if(LANEFOLD_CCCL)
 else()
   set(LANEFOLD_CCCL "the toolkit, which is old; install nvidia-cuda-cccl or set LANEFOLD_CCCL")
 endif()
-foreach(name cub cub_sort)
+file(GLOB peers CONFIGURE_DEPENDS native/*.cu)
+foreach(peer IN LISTS peers)
+  cmake_path(GET peer STEM name)
+  list(APPEND libraries libbench_${name}.so)
   add_custom_command(OUTPUT libbench_${name}.so
     COMMAND ${LANEFOLD_NVCC} -O3 -std=c++20 -gencode=arch=compute_90,code=[sm_90,compute_90] ${cccl}
       -DCCCL_DISABLE_NVTX -shared -cudart=static -Xcompiler=-fPIC,-fvisibility=hidden
-      ${CMAKE_CURRENT_SOURCE_DIR}/native/${name}.cu -o libbench_${name}.so
+      ${peer} -o libbench_${name}.so
     COMMENT "Compiling ${name}.cu with CUB from ${LANEFOLD_CCCL}"
-    DEPENDS native/${name}.cu native/problem.h VERBATIM)
+    DEPENDS ${peer} native/problem.h VERBATIM)
 endforeach()
-add_custom_target(bench_cub DEPENDS libbench_cub.so libbench_cub_sort.so)
+add_custom_target(bench_cub DEPENDS ${libraries})
 
 add_subdirectory(operators EXCLUDE_FROM_ALL)
 add_subdirectory(kit EXCLUDE_FROM_ALL)

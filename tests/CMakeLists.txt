@@ -19,10 +19,11 @@ function(lanefold_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(name cases cast errors formats gpu large map_layouts math memory names quantize
-    quantize_along quantize_powers quantize_ties reduce reduce_fp8 same_bits scan
-    self_test shared_memory sort sort_cpu sort_errors sort_long sort_tiles streaming threads)
-  lanefold_add_test(${name} ${name}.c)
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM programs emulator.c)
+foreach(program IN LISTS programs)
+  cmake_path(GET program STEM name)
+  lanefold_add_test(${name} ${program})
 endforeach()
 
 add_subdirectory(check)

@@ -104,35 +104,14 @@ static size_t scratch_bound(size_t input_bytes, size_t segments) {
     return input_bytes / 50 + 8 * segments + (4U << 20);
 }
 
-/* A sort may have a copy of its keys and of its values or indices, and a tenth more. An argsort has
- * a second copy of the keys, and so have pairs that give no keys. */
-static size_t bound_of_sort(const test_case *call, size_t segments) {
-    const layout *keys = &call->layouts[INPUT], *payload = &call->layouts[SECOND_OUTPUT];
-    bool indices = strcmp(call->name.family->operations[call->operation], "indices") == 0;
-    bool twice = indices || !call->layouts[OUTPUT].present;
-    size_t copies = (twice ? 2 : 1) * bytes_of(keys->type, (size_t)item_count(keys));
-    if (payload->present)
-        copies += bytes_of(payload->type, (size_t)item_count(payload));
-    return copies + copies / 10 + scratch_bound(0, segments);
-}
-
-/* That of an argsort of 64-bit keys, and those keys in a block of their own. */
-static size_t bound_of_columns(const test_case *call, size_t segments) {
-    const layout *indices = &call->layouts[OUTPUT];
-    size_t items = (size_t)item_count(indices),
-           copies = 16 * items + bytes_of(indices->type, items);
-    return copies + copies / 10 + scratch_bound(0, segments) + 8 * items + (2 << 20);
-}
-
 static size_t bound_of(const test_case *call) {
     const layout *input = &call->layouts[INPUT], *offsets = &call->layouts[BOUNDS];
     size_t segments = is_float(offsets->type) ? 0 : (size_t)offsets->shape[0];
-    bool sorts = strcmp(call->name.family->name, "sort") == 0;
-    if (!sorts && strcmp(call->name.family->name, "columns") != 0)
+    if (!call->name.family->scratch)
         return scratch_bound(bytes_of(input->type, (size_t)item_count(input)), segments);
     if (tested->options.reference)
         return SIZE_MAX;
-    return sorts ? bound_of_sort(call, segments) : bound_of_columns(call, segments);
+    return call->name.family->scratch(call) + scratch_bound(0, segments);
 }
 
 /* A context is renewed once it holds more than the least bound, which would hide a later excess. */

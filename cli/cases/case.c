@@ -7,11 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const family reduce_cases, scan_cases, sort_cases, columns_cases, cast_cases, math_cases,
-    quantize_cases, dequantize_cases;
-const family *const families[MOST_FAMILIES] = {&reduce_cases,   &scan_cases,      &sort_cases,
-                                               &columns_cases,  &cast_cases,      &math_cases,
-                                               &quantize_cases, &dequantize_cases};
+extern const family reduce_cases, scan_cases, sort_cases, columns_cases, topk_cases, select_cases,
+    unique_cases, histogram_cases, gather_cases, copy_cases, merge_cases, search_cases,
+    sequence_cases, keyed_cases, cast_cases, math_cases, quantize_cases, dequantize_cases;
+const family *const families[MOST_FAMILIES] = {
+    &reduce_cases, &scan_cases,     &sort_cases,      &columns_cases, &topk_cases,
+    &select_cases, &unique_cases,   &histogram_cases, &gather_cases,  &copy_cases,
+    &merge_cases,  &search_cases,   &sequence_cases,  &keyed_cases,   &cast_cases,
+    &math_cases,   &quantize_cases, &dequantize_cases};
 
 static const struct {
     const char *name;

@@ -35,9 +35,11 @@ typedef enum operand {
     INPUT,
     SECOND_INPUT,
     THIRD_INPUT,
+    FOURTH_INPUT,
     OUTPUT,
     SECOND_OUTPUT,
     THIRD_OUTPUT,
+    FOURTH_OUTPUT,
     OPERANDS
 } operand;
 
@@ -72,7 +74,7 @@ typedef struct test_case {
     void *options;            /* the family's own; they start as zeros */
 } test_case;
 
-enum { MOST_FAMILIES = 16, MOST_OPERATIONS = 48 };
+enum { MOST_FAMILIES = 32, MOST_OPERATIONS = 48 };
 
 /* Each is a file in families/, and is listed in case.c. */
 struct family {
@@ -89,6 +91,8 @@ struct family {
     void (*draw)(generator *random, test_case *self);
     void (*print_options)(const test_case *self, FILE *line);
     lf_status (*call)(const test_case *self, lf_context *context, const lf_tensor *tensors);
+    /* The documented bytes of scratch, beyond 8 a segment and 4 MiB. Null means 2% of the input. */
+    size_t (*scratch)(const test_case *self);
 };
 
 /* Ends with null. */

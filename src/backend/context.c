@@ -59,6 +59,26 @@ lf_status lf_context_begin(lf_context *context) {
     case LF_FAULT_COUNT:
         return LF_FAIL(LF_ERROR_DATA,
                        "an earlier call wrote nothing: its count was negative or past the input");
+    case LF_FAULT_INDEX:
+        return LF_FAIL(LF_ERROR_DATA,
+                       "item %" PRIu64 " of an earlier call's indices was out of range", number);
+    case LF_FAULT_K:
+        return LF_FAIL(LF_ERROR_DATA, "an earlier call's k was out of range in line %" PRIu64,
+                       number);
+    case LF_FAULT_EDGES:
+        return LF_FAIL(LF_ERROR_DATA,
+                       "an earlier call's edges[%" PRIu64 "] and edges[%" PRIu64
+                       "] were out of order",
+                       number, number + 1);
+    case LF_FAULT_LENGTH:
+        return LF_FAIL(LF_ERROR_DATA,
+                       "run or copy %" PRIu64
+                       " of an earlier call had a negative length, or left its tensor",
+                       number);
+    case LF_FAULT_CAPACITY:
+        return LF_FAIL(LF_ERROR_DATA,
+                       "an earlier call's output was too small: it needed %" PRIu64 " items",
+                       number);
     default:
         lf_scratch_discard(context);
         return LF_FAIL(LF_ERROR_TIMEOUT,

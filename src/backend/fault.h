@@ -9,7 +9,12 @@
 typedef enum lf_fault {
     LF_FAULT_OFFSETS = 1, /* the number is a segment's */
     LF_FAULT_COUNT,
-    LF_FAULT_DEADLINE /* the number is a block's */
+    LF_FAULT_DEADLINE, /* the number is a block's */
+    LF_FAULT_INDEX,    /* the place of an index that is out of range */
+    LF_FAULT_K,        /* the line whose k is out of range */
+    LF_FAULT_EDGES,    /* the first of two edges that are out of order */
+    LF_FAULT_LENGTH,   /* the place of a run or copy whose length or extent is wrong */
+    LF_FAULT_CAPACITY  /* the items that an output would have had to hold */
 } lf_fault;
 
 enum { LF_FAULT_SHIFT = 56, LF_DEADLINE_SECONDS = 20 };

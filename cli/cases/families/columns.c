@@ -56,6 +56,14 @@ static lf_status argsort(const test_case *self, lf_context *context, const lf_te
                               &options);
 }
 
+/* That of an argsort of 64-bit keys, and those keys in a block of their own. */
+static size_t scratch(const test_case *self) {
+    const layout *indices = &self->layouts[OUTPUT];
+    size_t items = (size_t)item_count(indices),
+           copies = 16 * items + bytes_of(indices->type, items);
+    return copies + copies / 10 + 8 * items + (2 << 20);
+}
+
 const family columns_cases = {
     .name = "columns",
     .operations = {"argsort"},
@@ -69,4 +77,5 @@ const family columns_cases = {
     .draw = draw,
     .print_options = print_options,
     .call = argsort,
+    .scratch = scratch,
 };

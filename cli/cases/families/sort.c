@@ -142,6 +142,17 @@ static lf_status sort(const test_case *self, lf_context *context, const lf_tenso
     return lf_sort_pairs(context, keys, values, sorted, payload, &options);
 }
 
+/* A copy of the keys and of the values or indices, and a tenth more. An argsort has a second copy
+ * of the keys, and so have pairs that give no keys. */
+static size_t scratch(const test_case *self) {
+    const layout *keys = &self->layouts[INPUT], *payload = &self->layouts[PAYLOAD];
+    bool twice = self->operation == INDICES || !self->layouts[OUTPUT].present;
+    size_t copies = (twice ? 2 : 1) * bytes_of(keys->type, (size_t)item_count(keys));
+    if (payload->present)
+        copies += bytes_of(payload->type, (size_t)item_count(payload));
+    return copies + copies / 10;
+}
+
 const family sort_cases = {
     .name = "sort",
     .operations = {[KEYS] = "keys", [PAIRS] = "pairs", [INDICES] = "indices"},
@@ -162,4 +173,5 @@ const family sort_cases = {
     .draw = draw,
     .print_options = print_options,
     .call = sort,
+    .scratch = scratch,
 };

@@ -1,0 +1,3 @@
+#include "cases/case.h"
+
+const family copy_cases = {"copy"};

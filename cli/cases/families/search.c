@@ -1,0 +1,3 @@
+#include "cases/case.h"
+
+const family search_cases = {"search"};

@@ -1,0 +1,3 @@
+#include "cases/case.h"
+
+const family select_cases = {"select"};

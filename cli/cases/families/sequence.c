@@ -1,0 +1,3 @@
+#include "cases/case.h"
+
+const family sequence_cases = {"sequence"};

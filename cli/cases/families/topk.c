@@ -1,0 +1,3 @@
+#include "cases/case.h"
+
+const family topk_cases = {"topk"};
