@@ -1,0 +1,3 @@
+target_sources(lanefold PRIVATE plan.c reference.c topk.c)
+
+add_subdirectory(cpu)

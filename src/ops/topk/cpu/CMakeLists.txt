@@ -1,0 +1,1 @@
+target_sources(lanefold PRIVATE run.c)
