@@ -1,0 +1,1 @@
+target_sources(lanefold PRIVATE histogram.c range.c reference.c)
