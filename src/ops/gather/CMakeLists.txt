@@ -1,0 +1,3 @@
+target_sources(lanefold PRIVATE gather.c plan.c reference.c)
+
+add_subdirectory(copy)

@@ -1,0 +1,1 @@
+target_sources(lanefold PRIVATE copy.c reference.c)
