@@ -12,17 +12,17 @@
 
 #define LF_MAX_BINS (1 << 24)
 
-typedef union lf_range_end {
+typedef union lf_bin_range_end {
     double f64;
     int64_t i64;
     uint64_t u64;
-} lf_range_end;
+} lf_bin_range_end;
 
 /* Both ends belong to it. As in NumPy, equal ends are moved apart by a half each. */
-typedef struct lf_range {
-    lf_range_end low, high;
+typedef struct lf_bin_range {
+    lf_bin_range_end low, high;
     lf_type type; /* of the ends: LF_F64, LF_I64 or LF_U64; default: LF_F64 */
-} lf_range;
+} lf_bin_range;
 
 typedef struct lf_histogram_options {
     size_t size; /* sizeof(lf_histogram_options) */
@@ -36,7 +36,7 @@ typedef struct lf_histogram_options {
  * each. Integer samples in a range with whole ends are placed by exact arithmetic, and others by
  * the edges that numpy.histogram computes. */
 LF_API lf_status lf_histogram_even(lf_context *context, const lf_tensor *samples,
-                                   const lf_range *ranges, int64_t range_count,
+                                   const lf_bin_range *ranges, int64_t range_count,
                                    const lf_tensor *counts, const lf_histogram_options *options);
 
 /* Bin i holds the samples from edges[i] up to edges[i + 1], which only the last bin includes.

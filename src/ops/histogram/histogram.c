@@ -100,9 +100,9 @@ static lf_status run(lf_context *context, const lf_histogram_plan *plan) {
     return lf_histogram_reference(context, plan);
 }
 
-lf_status lf_histogram_even(lf_context *context, const lf_tensor *samples, const lf_range *ranges,
-                            int64_t range_count, const lf_tensor *counts,
-                            const lf_histogram_options *options) {
+lf_status lf_histogram_even(lf_context *context, const lf_tensor *samples,
+                            const lf_bin_range *ranges, int64_t range_count,
+                            const lf_tensor *counts, const lf_histogram_options *options) {
     operands given;
     lf_histogram_plan plan;
     LF_TRY(begin(context, samples, counts, options, &given, &plan));

@@ -17,7 +17,7 @@ typedef struct lf_histogram_plan {
     int64_t channels, channel_stride; /* at least one channel */
     lf_segments count;
     uint32_t bins;
-    const lf_range *ranges;
+    const lf_bin_range *ranges;
     int64_t range_count; /* 0, 1 or `channels` */
     lf_edges edges;
     lf_counts counts;
@@ -32,7 +32,7 @@ typedef struct lf_extent {
     __int128 width;       /* of all bins together: at most 2^64, and 0 if the ends were equal */
 } lf_extent;
 
-lf_status lf_range_check(const lf_range *range, int64_t index);
+lf_status lf_range_check(const lf_bin_range *range, int64_t index);
 
 /* For a plan with no edges. */
 lf_extent lf_extent_of(const lf_histogram_plan *plan, int64_t channel);

@@ -4,9 +4,11 @@
 
 #include <inttypes.h>
 
-static lf_type type_of_ends(const lf_range *range) { return range->type ? range->type : LF_F64; }
+static lf_type type_of_ends(const lf_bin_range *range) {
+    return range->type ? range->type : LF_F64;
+}
 
-lf_status lf_range_check(const lf_range *range, int64_t index) {
+lf_status lf_range_check(const lf_bin_range *range, int64_t index) {
     lf_type type = type_of_ends(range);
     if (type != LF_F64 && type != LF_I64 && type != LF_U64)
         return LF_FAIL(LF_ERROR_TYPE, "ranges[%" PRId64 "] must be f64, i64 or u64, not %s", index,
@@ -24,7 +26,7 @@ lf_status lf_range_check(const lf_range *range, int64_t index) {
     return LF_OK;
 }
 
-static bool read_whole(lf_type type, lf_range_end end, __int128 *value) {
+static bool read_whole(lf_type type, lf_bin_range_end end, __int128 *value) {
     if (type != LF_F64) {
         *value = lf_whole_value(type, end.u64);
         return true;
@@ -38,7 +40,7 @@ static bool read_whole(lf_type type, lf_range_end end, __int128 *value) {
 lf_extent lf_extent_of(const lf_histogram_plan *plan, int64_t channel) {
     if (plan->range_count == 0)
         return (lf_extent){.exact = true, .last = plan->bins - 1, .width = plan->bins};
-    const lf_range *range = &plan->ranges[plan->range_count > 1 ? channel : 0];
+    const lf_bin_range *range = &plan->ranges[plan->range_count > 1 ? channel : 0];
     lf_type type = type_of_ends(range);
     lf_extent extent = {lf_edge_value(type, range->low.u64), lf_edge_value(type, range->high.u64)};
     if (extent.low == extent.high) {
