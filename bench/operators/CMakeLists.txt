@@ -1,16 +1,27 @@
-# The target bench_operators, which is not built by default: users' operators beside CUB's.
+# The targets bench_operators and bench_functions, which are not built by default: users' operators,
+# comparisons and predicates beside CUB's.
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-set(peers ${CMAKE_CURRENT_BINARY_DIR}/libcub_operators.so)
-add_custom_command(OUTPUT ${peers}
-  COMMAND ${LANEFOLD_NVCC} -O3 -std=c++20 -gencode=arch=compute_90,code=[sm_90,compute_90] ${cccl}
-    -DCCCL_DISABLE_NVTX -shared -cudart=static -Xcompiler=-fPIC -Xlinker=-soname,libcub_operators.so
-    -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${peers}
-  DEPENDS cub.cu operators.h VERBATIM)
-add_executable(bench_operators main.c ${peers})
-target_link_libraries(bench_operators PRIVATE ${peers})
-set_target_properties(bench_operators PROPERTIES BUILD_RPATH_USE_ORIGIN ON BUILD_RPATH $ORIGIN)
+foreach(name operators functions)
+  set(peers ${CMAKE_CURRENT_BINARY_DIR}/libcub_${name}.so)
+  add_custom_command(OUTPUT ${peers}
+    COMMAND ${LANEFOLD_NVCC} -O3 -std=c++20 -gencode=arch=compute_90,code=[sm_90,compute_90] ${cccl}
+      -DCCCL_DISABLE_NVTX -shared -cudart=static -Xcompiler=-fPIC -Xlinker=-soname,libcub_${name}.so
+      -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/cub_${name}.cu -o ${peers}
+    DEPENDS cub_${name}.cu ${name}.h VERBATIM)
+  add_executable(bench_${name} main.c ${name}.c ${peers})
+  target_link_libraries(bench_${name} PRIVATE ${peers})
+  set_target_properties(bench_${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON BUILD_RPATH $ORIGIN)
+endforeach()
+
+foreach(item word wide point)
+  lanefold_add_operator(sort_${item} function.c TARGETS ptx80 sm_90
+    DEFINITIONS LF_ITEM=${item} LF_COMPARE=precedes_${item})
+  lanefold_add_operator(select_${item} function.c TARGETS ptx80 sm_90
+    DEFINITIONS LF_ITEM=${item} LF_PREDICATE=keeps_${item})
+  target_link_libraries(bench_functions PRIVATE sort_${item} select_${item})
+endforeach()
 
 function(add_timed_operator module item combine)
   lanefold_add_operator(${module} operator.c TARGETS ptx80 sm_90

@@ -1,61 +1,20 @@
-/* Usage: bench_operators [DEVICE [LOG2_BYTES...]]
- * Times users' operators, beside CUB's on an NVIDIA GPU. CUB's reduction may reorder its items, so
- * only its time counts; both of Lanefold's results must agree with CUB's scan. */
-#include "../../examples/check.h"
-#include "operators.h"
+/* The arguments, memory and clock of bench_operators and bench_functions. */
+#include "harness.h"
 
-#include <string.h>
 #include <time.h>
-
-#define DECLARE(module, ...) extern lf_module module;
-OPERATORS(DECLARE)
-extern peer *const cub_peers[];
-
-static const struct {
-    const char *name;
-    lf_module *module;
-    size_t size, side;
-} operators[] = {
-#define ROW(module, item, combine, side) {#module, &(module), sizeof(item), side},
-    OPERATORS(ROW)};
 
 enum { BATCHES = 7, PEER_SCRATCH_BYTES = 128 << 20 };
 
-typedef enum contender { COPY, LANEFOLD, CUB } contender;
-
-typedef struct problem {
-    lf_context *context;
-    void *input, *output, *scratch;
-    size_t number;
-    int count;
-    bool scans;
-} problem;
-
-static size_t bytes_of(const problem *self) {
-    return (size_t)self->count * operators[self->number].size;
+void check_peer(int status) {
+    if (status == 0)
+        return;
+    fprintf(stderr, "CUB failed with status %d\n", status);
+    exit(EXIT_FAILURE);
 }
 
-static void call(const problem *self, contender who) {
-    lf_module *module = operators[self->number].module;
-    size_t size = operators[self->number].size, scratch_bytes = PEER_SCRATCH_BYTES;
-    if (who == COPY) {
-        check(lf_copy(self->context, self->output, self->input, bytes_of(self)));
-    } else if (who == LANEFOLD && self->scans) {
-        check(lf_scan_custom(self->context, module, self->input, self->output, self->count, size,
-                             nullptr));
-    } else if (who == LANEFOLD) {
-        check(lf_reduce_custom(self->context, module, self->input, self->output, self->count, size,
-                               nullptr));
-    } else if (cub_peers[self->number](self->scratch, &scratch_bytes, self->input, self->output,
-                                       self->count, self->scans) != 0) {
-        fputs("CUB failed\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-}
-
-static double microseconds_now(const problem *self) {
+static double microseconds_now(const arrays *on) {
     struct timespec now;
-    check(lf_synchronize(self->context));
+    check(lf_synchronize(on->context));
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
@@ -66,75 +25,48 @@ static int compare(const void *one, const void *other) {
 }
 
 /* The median of batches of about 3 ms. */
-static double microseconds(const problem *self, contender who) {
+static double microseconds(const arrays *on, timed_call *call, const void *argument,
+                           contender who) {
     double times[BATCHES];
-    call(self, who);
+    call(argument, who);
     for (int batch = 0, calls = 4; batch < BATCHES; batch++) {
-        double start = microseconds_now(self);
+        double start = microseconds_now(on);
         for (int i = 0; i < calls; i++)
-            call(self, who);
-        times[batch] = (microseconds_now(self) - start) / calls;
+            call(argument, who);
+        times[batch] = (microseconds_now(on) - start) / calls;
         calls = 1 + (int)(3000 / times[batch]);
     }
     qsort(times, BATCHES, sizeof *times, compare);
     return times[BATCHES / 2];
 }
 
-/* Odd on a matrix's diagonal and even below it, so that no product decays to 0. */
-static void fill(const problem *self, uint32_t *words) {
-    size_t side = operators[self->number].side;
-    uint64_t state = 1;
-    for (size_t i = 0; i < bytes_of(self) / sizeof *words; i++) {
-        state = state * 6364136223846793005ULL + 1;
-        size_t row = i / side % side, column = i % side;
-        words[i] = (uint32_t)(state >> 32 & (row > column ? ~1U : ~0U)) | (row == column);
-    }
-    check(lf_copy(self->context, self->input, words, bytes_of(self)));
+static void copy(const void *argument, contender) {
+    const arrays *on = argument;
+    check(lf_copy(on->context, on->output, on->input, on->bytes));
 }
 
-static void fetch(problem self, contender who, bool scans, char *items) {
-    self.scans = scans;
-    call(&self, who);
-    check(lf_copy(self.context, items, self.output,
-                  scans ? bytes_of(&self) : operators[self.number].size));
-    check(lf_synchronize(self.context));
+void report(const arrays *on, const char *name, const char *operation, size_t traffic,
+            timed_call *call, const void *argument) {
+    double limit = microseconds(on, copy, on, LANEFOLD) * (double)traffic / 2 / (double)on->bytes;
+    double own = microseconds(on, call, argument, LANEFOLD);
+    double cub = on->has_peer ? microseconds(on, call, argument, CUB) : 0;
+    printf("%-20s %-6s %11zu %9.1f %9.1f %6.2f %5.0f%%\n", name, operation, on->bytes, own, cub,
+           cub / own, 100 * limit / own);
 }
 
-static bool agrees(const problem *self, char *ours, char *theirs) {
-    size_t size = operators[self->number].size;
-    fetch(*self, LANEFOLD, true, ours);
-    fetch(*self, CUB, true, theirs);
-    bool same = memcmp(ours, theirs, bytes_of(self)) == 0;
-    fetch(*self, LANEFOLD, false, ours);
-    return same && memcmp(ours, theirs + bytes_of(self) - size, size) == 0;
-}
-
-static bool measure(lf_context *context, size_t bytes, bool has_peer) {
-    problem self = {context};
-    char *ours = malloc(bytes), *theirs = malloc(bytes);
-    bool right = ours && theirs;
-    check(lf_allocate(context, bytes, &self.input));
-    check(lf_allocate(context, bytes, &self.output));
-    check(lf_allocate(context, PEER_SCRATCH_BYTES, &self.scratch));
-    for (; right && self.number < sizeof operators / sizeof *operators; self.number++) {
-        self.count = (int)(bytes / operators[self.number].size);
-        fill(&self, (uint32_t *)ours);
-        double copy = microseconds(&self, COPY);
-        for (int scans = 0; scans < 2; scans++) {
-            self.scans = scans;
-            double own = microseconds(&self, LANEFOLD),
-                   cub = has_peer ? microseconds(&self, CUB) : 0;
-            printf("%-20s %-6s %11zu %9.1f %9.1f %6.2f %5.0f%%\n", operators[self.number].name,
-                   scans ? "scan" : "reduce", bytes, own, cub, cub / own,
-                   (scans ? 100 : 50) * copy / own);
-        }
-        right = !has_peer || agrees(&self, ours, theirs);
-    }
-    check(lf_free(context, self.input));
-    check(lf_free(context, self.output));
-    check(lf_free(context, self.scratch));
-    free(ours);
-    free(theirs);
+static bool measure_size(arrays on) {
+    on.scratch_bytes = on.bytes + PEER_SCRATCH_BYTES;
+    on.ours = malloc(on.bytes);
+    on.theirs = malloc(on.bytes);
+    check(lf_allocate(on.context, on.bytes, &on.input));
+    check(lf_allocate(on.context, on.bytes, &on.output));
+    check(lf_allocate(on.context, on.scratch_bytes, &on.scratch));
+    bool right = on.ours && on.theirs && measure(&on);
+    check(lf_free(on.context, on.input));
+    check(lf_free(on.context, on.output));
+    check(lf_free(on.context, on.scratch));
+    free(on.ours);
+    free(on.theirs);
     return right;
 }
 
@@ -151,7 +83,7 @@ int main(int count, char **arguments) {
             fprintf(stderr, "LOG2_BYTES is \"%s\", but must be 6 to 30\n", *size);
             return 2;
         }
-        if (!measure(context, 1ULL << power, device.kind == LF_DEVICE_CUDA)) {
+        if (!measure_size((arrays){context, device.kind == LF_DEVICE_CUDA, 1ULL << power})) {
             fputs("the last results differ from CUB's, or host memory ran out\n", stderr);
             return EXIT_FAILURE;
         }

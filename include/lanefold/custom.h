@@ -1,6 +1,6 @@
-/* Reductions and scans with your own item type and operator, on any context. `operation` is a
- * module made by CMake's lanefold_add_operator. docs/kernels.md defines the order, which is the
- * same on every device.
+/* Reductions, scans, sorts and selections with your own item type and function, on any context.
+ * `operation` is a module made by CMake's lanefold_add_operator. docs/kernels.md defines the
+ * results, which are the same on every device.
  *
  * `input` and `output` are dense arrays on the context's device, aligned for the item's type.
  * `item_bytes` is the caller's sizeof that type, and must be the operator's. */
@@ -31,5 +31,23 @@ typedef struct lf_scan_custom_options {
 LF_API lf_status lf_scan_custom(lf_context *context, lf_module *operation, const void *input,
                                 void *output, int64_t count, size_t item_bytes,
                                 const lf_scan_custom_options *options);
+
+typedef struct lf_custom_function_options {
+    size_t size; /* sizeof(lf_custom_function_options) */
+    /* The function's last argument, in host memory, if its file defines LF_CONTEXT. */
+    const void *context;
+    size_t context_bytes;
+} lf_custom_function_options;
+
+/* A stable sort by the module's comparison. The output may be the input. */
+LF_API lf_status lf_sort_custom(lf_context *context, lf_module *operation, const void *input,
+                                void *output, int64_t count, size_t item_bytes,
+                                const lf_custom_function_options *options);
+
+/* Writes, in their order, the items that the module's predicate keeps, and their number to
+ * `selected` on the device. The output has room for `count` items, and may be the input. */
+LF_API lf_status lf_select_custom(lf_context *context, lf_module *operation, const void *input,
+                                  void *output, int64_t *selected, int64_t count, size_t item_bytes,
+                                  const lf_custom_function_options *options);
 
 #endif

@@ -35,6 +35,21 @@ lanefold_add_test(operators operators.c)
 target_link_libraries(test_operators PRIVATE spans fingerprint probes)
 target_link_libraries(test_gpu PRIVATE fingerprint probes)
 
+lanefold_add_test(functions functions.c)
+function(add_record_function module entry entries)
+  lanefold_add_operator(${module} kernels/records.c INCLUDE_DIRECTORIES .
+    DEFINITIONS ENTRY=${entry} ENTRIES=${entries} ${ARGN})
+  target_link_libraries(test_functions PRIVATE ${module})
+endfunction()
+set(some TARGETS emulator ptx80 gfx942 gfx12-generic)
+add_record_function(sort1 uint8_t 1 ${some})
+add_record_function(select1 uint8_t 1 SELECTS ${some})
+add_record_function(sort12 uint32_t 3)
+add_record_function(select12 uint32_t 3 SELECTS)
+add_record_function(sort128 uint64_t 16 ${some})
+add_record_function(select128 uint64_t 16 SELECTS ${some})
+add_record_function(no_order uint64_t 1 NO_ORDER TARGETS emulator ptx80)
+
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
 add_test(NAME example_mean COMMAND example_mean)
 set_tests_properties(example_mean PROPERTIES PASS_REGULAR_EXPRESSION

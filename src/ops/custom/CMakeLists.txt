@@ -1,1 +1,1 @@
-target_sources(lanefold PRIVATE custom.c pass.c)
+target_sources(lanefold PRIVATE board.c check.c functions.c operators.c pass.c)

@@ -1,4 +1,4 @@
-/* One pass of a user's operator over all tiles, on the CPU's threads or as one launch. */
+/* One pass of a user's function over all tiles, on the CPU's threads or as one launch. */
 #pragma once
 
 #include "backend/launch.h"
@@ -13,11 +13,16 @@ typedef struct lf_custom_pass {
 typedef struct lf_custom_runner {
     lf_context *context;
     const lf_custom_code *code;
-    void (*run_tile)(const lf_custom_job *job, uint32_t tile);
+    lf_custom_step step;
     lf_user_kernel kernel; /* unless on the CPU */
 } lf_custom_runner;
 
-lf_status lf_custom_prepare(lf_context *context, lf_module *module, bool scans,
+lf_status lf_custom_prepare(lf_context *context, lf_module *module, lf_custom_step step,
                             lf_custom_runner *runner);
+
+uint32_t lf_custom_tiles(const lf_custom_code *code, int64_t count);
+
+/* Gives a job of several tiles a zeroed board in scratch, for totals of `total_bytes`. */
+lf_status lf_custom_clear_board(lf_context *context, size_t total_bytes, lf_custom_job *job);
 
 lf_status lf_custom_run(const lf_custom_runner *runner, const lf_custom_pass *pass);

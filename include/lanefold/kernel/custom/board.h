@@ -65,9 +65,7 @@ LF_INLINE bool lf_entry_read(const uint64_t *entry, lf_item *item) {
 }
 
 /* What comes before a tile, given the tree of the entries before it at each level that has any. */
-LF_INLINE lf_prefix lf_prefix_before(const lf_custom_arguments *arguments, uint32_t tile,
-                                     const lf_item *levels) {
-    lf_prefix prefix = lf_prefix_of(arguments);
+LF_INLINE lf_prefix lf_prefix_before(lf_prefix prefix, uint32_t tile, const lf_item *levels) {
     LF_ROLLED
     for (uint32_t rest = tile; rest > 0;) {
         uint32_t level = (31 - (uint32_t)__builtin_clz(rest)) / LF_BOARD_DIGIT_BITS;

@@ -3,17 +3,7 @@
 #ifndef LANEFOLD_KERNEL_CUSTOM_CPU_H
 #define LANEFOLD_KERNEL_CUSTOM_CPU_H
 
-#include "board.h"
-
-#include <sched.h>
-
-/* The balanced tree of neighbours over at least one item. It overwrites them. */
-static lf_item lf_tree_of(lf_item *items, uint32_t count) {
-    for (uint32_t step = 1; step < count; step *= 2)
-        for (uint32_t i = 0; i + step < count; i += 2 * step)
-            items[i] = lf_item_combine(items[i], items[i + step]);
-    return items[0];
-}
+#include "board_cpu.h"
 
 /* Hillis and Steele's inclusive scan, which is a warp's. */
 static void lf_scan_by_doubling(lf_item *items, uint32_t count) {
@@ -43,34 +33,6 @@ static void lf_reduce_tile(const lf_custom_job *job, uint32_t tile) {
     lf_finish_tile((const lf_custom_arguments *)job, tile, count, total);
 }
 
-/* The tree of the entries before the tile's at one level, and then of `own` unless it is null. */
-static lf_item lf_await_tree(const lf_custom_job *job, uint32_t tile, uint32_t level,
-                             const lf_item *own) {
-    lf_item entries[LF_BOARD_RADIX];
-    uint32_t count = lf_tile_digit(tile, level);
-    for (uint32_t i = 0; i < count; i++)
-        while (!lf_entry_read(lf_entry_at(job, tile, level, i), &entries[i]))
-            sched_yield();
-    if (own)
-        entries[count++] = *own;
-    return lf_tree_of(entries, count);
-}
-
-/* Publishes the tile's total, and returns what comes before the tile. */
-static lf_prefix lf_trade_totals(const lf_custom_job *job, uint32_t tile, lf_item total) {
-    for (uint32_t level = 0; tile < job->tiles - 1; level++) {
-        lf_entry_write(lf_entry_at(job, tile, level, lf_tile_digit(tile, level)), total);
-        if (!lf_tile_closes(tile, level))
-            break;
-        total = lf_await_tree(job, tile, level, &total);
-    }
-    lf_item levels[LF_BOARD_LEVELS];
-    for (uint32_t level = 0; level < LF_BOARD_LEVELS; level++)
-        if (lf_tile_digit(tile, level) > 0)
-            levels[level] = lf_await_tree(job, tile, level, NULL);
-    return lf_prefix_before((const lf_custom_arguments *)job, tile, levels);
-}
-
 static void lf_scan_tile(const lf_custom_job *job, uint32_t tile) {
     const lf_item *input = (const lf_item *)job->input + (int64_t)tile * LF_TILE_ITEMS;
     lf_item *output = (lf_item *)job->output + (int64_t)tile * LF_TILE_ITEMS;
@@ -84,7 +46,8 @@ static void lf_scan_tile(const lf_custom_job *job, uint32_t tile) {
         team_totals[team] = totals[team][own_runs - 1];
     }
     lf_scan_by_doubling(team_totals, teams);
-    lf_prefix before = lf_trade_totals(job, tile, team_totals[teams - 1]);
+    lf_prefix before = lf_trade_totals(job, tile, team_totals[teams - 1],
+                                       lf_prefix_of((const lf_custom_arguments *)job));
     for (uint32_t run = 0; run < runs; run++) {
         uint32_t team = run / LF_TEAM_RUNS, lane = run % LF_TEAM_RUNS;
         lf_prefix prefix = team > 0 ? lf_prefix_then(before, team_totals[team - 1]) : before;
@@ -104,7 +67,8 @@ static void lf_write_identity(void *lf_bytes) {
 #define lf_write_identity NULL
 #endif
 
-const lf_custom_code LF_CUSTOM_CODE = {LF_ITEM_BYTES,     alignof(lf_item), LF_TILE_ITEMS,
-                                       lf_write_identity, lf_reduce_tile,   lf_scan_tile};
+const lf_custom_code LF_CUSTOM_CODE = {
+    LF_ITEM_BYTES, alignof(lf_item), LF_TILE_ITEMS, .identity = lf_write_identity,
+    .steps = {[LF_CUSTOM_REDUCE] = lf_reduce_tile, [LF_CUSTOM_SCAN] = lf_scan_tile}};
 
 #endif

@@ -5,10 +5,9 @@
  * LF_IDENTITY      optional: an item, for an empty reduction and the start of an exclusive scan
  * LF_COMMUTATIVE   optional: a reduction may take the items out of order
  */
-#ifdef LANEFOLD_KERNEL_CUSTOM_OPERATOR_H
-#error "A file holds one device-wide operator. Add it again, with other DEFINITIONS, for another."
+#ifdef LANEFOLD_KERNEL_CUSTOM_JOB_H
+#error "A file holds one device-wide function. Add it again, with other DEFINITIONS, for another."
 #endif
-#define LANEFOLD_KERNEL_CUSTOM_OPERATOR_H
 
 #if !defined(LF_ITEM) || !defined(LF_COMBINE)
 #error "Define LF_ITEM and LF_COMBINE before including custom/operator.h."

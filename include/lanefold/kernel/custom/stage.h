@@ -7,8 +7,7 @@
 #ifndef LANEFOLD_KERNEL_CUSTOM_STAGE_H
 #define LANEFOLD_KERNEL_CUSTOM_STAGE_H
 
-#include "../load.h"
-#include "tile.h"
+#include "board_gpu.h"
 
 enum {
     LF_RUN_BYTES = LF_RUN_ITEMS * LF_ITEM_BYTES,
@@ -26,9 +25,6 @@ typedef struct lf_staged_tile {
         lf_item) char bytes[LF_ITEM_IS_SMALL ? LF_CUSTOM_RUNS * (LF_RUN_BYTES + LF_RUN_PADDING)
                                              : 1];
 } lf_staged_tile;
-
-LF_DEVICE uint32_t lf_custom_lane(void) { return lf_thread_index() % LF_TEAM_RUNS; }
-LF_DEVICE uint32_t lf_custom_warp(void) { return lf_thread_index() / LF_TEAM_RUNS; }
 
 LF_DEVICE lf_item *lf_staged_run(lf_staged_tile *stage, uint32_t run) {
     return (lf_item *)(stage->bytes + run * (LF_RUN_BYTES + LF_RUN_PADDING));

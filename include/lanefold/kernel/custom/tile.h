@@ -44,12 +44,6 @@ typedef struct lf_custom_arguments {
     unsigned char first[LF_ITEM_BYTES];
 } lf_custom_arguments;
 
-/* How many of `count` items lie in part number `part`, if each part has `length`. */
-LF_INLINE uint32_t lf_part_items(int64_t count, uint32_t part, uint32_t length) {
-    int64_t left = count - (int64_t)part * length;
-    return left <= 0 ? 0 : left < length ? (uint32_t)left : length;
-}
-
 /* The runs that hold any of a tile's items. */
 LF_INLINE uint32_t lf_count_runs(uint32_t count, bool striped) {
     uint32_t length = striped ? LF_RUN_STEP : LF_RUN_ITEMS;
