@@ -1,85 +1,8 @@
 /* What only a vendor's driver has: graphs, and pointers that it can place. */
-#include "support/fixture.h"
+#include "support/driver.h"
 #include "user/probes.h"
 
-#include <dlfcn.h>
-
-/* CUDA's name, HIP's, and the parameters of both. */
-#define DRIVER_FUNCTIONS(F)                                                                        \
-    F(cuStreamCreate, hipStreamCreateWithFlags, void **stream, unsigned flags)                     \
-    F(cuStreamBeginCapture_v2, hipStreamBeginCapture, void *stream, int mode)                      \
-    F(cuStreamEndCapture, hipStreamEndCapture, void *stream, void **graph)                         \
-    F(cuGraphGetNodes, hipGraphGetNodes, void *graph, void **nodes, size_t *count)                 \
-    F(cuGraphInstantiateWithFlags, hipGraphInstantiateWithFlags, void **executable, void *graph,   \
-      unsigned long long flags)                                                                    \
-    F(cuGraphLaunch, hipGraphLaunch, void *executable, void *stream)                               \
-    F(cuGraphDestroy, hipGraphDestroy, void *graph)                                                \
-    F(cuGraphExecDestroy, hipGraphExecDestroy, void *executable)                                   \
-    F(cuMemHostAlloc, hipHostMalloc, void **memory, size_t bytes, unsigned flags)                  \
-    F(cuMemFreeHost, hipHostFree, void *memory)                                                    \
-    F(cuMemAllocManaged, hipMallocManaged, void **memory, size_t bytes, unsigned flags)            \
-    F(cuMemFree_v2, hipFree, void *memory)
-
-#define DECLARE(name, hip_name, ...) static int (*(name))(__VA_ARGS__);
-DRIVER_FUNCTIONS(DECLARE)
-
-#define DRIVER(call) assert_int_equal(call, 0)
-
-enum { STREAM_NON_BLOCKING = 1, CAPTURE_MODE_GLOBAL = 0, ATTACH_GLOBAL = 1, SEGMENTS = 3 };
-
-static void *stream;
-
-static bool on_hip(void) { return tested->device.kind == LF_DEVICE_HIP; }
-
-/* In the driver that the library has opened. */
-static void *find(const char *name) {
-    static const char *const files[] = {"libcuda.so.1", "libamdhip64.so.7", "libamdhip64.so.6"};
-    for (size_t i = 0; i < LF_LENGTH(files); i++) {
-        void *library = dlopen(files[i], RTLD_NOW | RTLD_NOLOAD);
-        void *function = library ? dlsym(library, name) : nullptr;
-        if (function)
-            return function;
-    }
-    give_up("no driver has %s", name);
-}
-
-/* Makes the stream on device 0. With HIP, the thread's own device is then put back. */
-static void create_stream(void) {
-    int device;
-    if (on_hip()) {
-        int (*set_device)(int) = find("hipSetDevice");
-        DRIVER(((int (*)(int *))find("hipGetDevice"))(&device));
-        DRIVER(set_device(0));
-        DRIVER(cuStreamCreate(&stream, STREAM_NON_BLOCKING));
-        DRIVER(set_device(device));
-        return;
-    }
-    void *primary;
-    DRIVER(((int (*)(int *, int))find("cuDeviceGet"))(&device, 0));
-    DRIVER(((int (*)(void **, int))find("cuDevicePrimaryCtxRetain"))(&primary, device));
-    DRIVER(((int (*)(void *))find("cuCtxSetCurrent"))(primary));
-    DRIVER(cuStreamCreate(&stream, STREAM_NON_BLOCKING));
-}
-
-/* The null stream cannot be captured, so the test's context gets another. */
-static void use_own_stream(void) {
-#define FIND(name, hip_name, ...) (name) = (typeof(name))find(on_hip() ? #hip_name : #name);
-    DRIVER_FUNCTIONS(FIND)
-    create_stream();
-    backend streaming = *tested;
-    streaming.options.stream = stream;
-    lf_context_destroy(context);
-    context = open_backend(&streaming);
-}
-
-static void *end_capture(size_t *nodes) {
-    void *graph, *executable;
-    DRIVER(cuStreamEndCapture(stream, &graph));
-    DRIVER(cuGraphGetNodes(graph, nullptr, nodes));
-    DRIVER(cuGraphInstantiateWithFlags(&executable, graph, 0));
-    DRIVER(cuGraphDestroy(graph));
-    return executable;
-}
+enum { ATTACH_GLOBAL = 1, SEGMENTS = 3 };
 
 /* Calls that need scratch, counters and the fault word, each with an output of its own. */
 enum { CALLS = 16 };
@@ -173,7 +96,7 @@ static void capture_and_replay(bool dry_run) {
         succeed(lf_context_set_dry_run(context, false));
     }
     size_t reserved = lf_context_scratch_bytes(context), nodes;
-    DRIVER(cuStreamBeginCapture_v2(stream, CAPTURE_MODE_GLOBAL));
+    begin_capture();
     enqueue(&captured);
     void *graph = end_capture(&nodes);
     assert_true(!dry_run || lf_context_scratch_bytes(context) == reserved);
@@ -184,7 +107,7 @@ static void capture_and_replay(bool dry_run) {
         enqueue(&eager);
         enqueue(&larger);
         store(captured.input, fetch(eager.input));
-        DRIVER(cuGraphLaunch(graph, stream));
+        DRIVER(cuGraphLaunch(graph, own_stream));
         for (int i = 0; i < CALLS; i++)
             expect_items(captured.outputs[i], fetch(eager.outputs[i]));
     }
@@ -203,10 +126,10 @@ static void a_small_reduction_is_one_launch(void **) {
         succeed(lf_context_set_dry_run(context, true));
         succeed(lf_reduce(context, LF_SUM, input, sum, nullptr));
         succeed(lf_context_set_dry_run(context, false));
-        DRIVER(cuStreamBeginCapture_v2(stream, CAPTURE_MODE_GLOBAL));
+        begin_capture();
         succeed(lf_reduce(context, LF_SUM, input, sum, nullptr));
         void *graph = end_capture(&nodes);
-        DRIVER(cuGraphLaunch(graph, stream));
+        DRIVER(cuGraphLaunch(graph, own_stream));
         expect(sum, items);
         assert_int_equal(nodes, 1);
         DRIVER(cuGraphExecDestroy(graph));
@@ -283,7 +206,7 @@ static void a_device_can_be_opened_during_a_capture(void **) {
     int32_t count;
     size_t nodes;
     succeed(lf_device_count(tested->device.kind, &count));
-    DRIVER(cuStreamBeginCapture_v2(stream, CAPTURE_MODE_GLOBAL));
+    begin_capture();
     succeed(lf_device_describe((lf_device){tested->device.kind, count - 1},
                                &(lf_device_info){sizeof(lf_device_info)}));
     expect_error(lf_self_test(context), LF_ERROR_ARGUMENT, "cannot be captured");

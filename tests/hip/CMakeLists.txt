@@ -53,7 +53,7 @@ function(lanefold_test_on_double program target devices)
 endfunction()
 
 # Threads start on the second device, so every call has to switch.
-foreach(program cast checker errors gpu memory modules operators quantize reduce scan self_test
+foreach(program cast checker errors gpu graphs memory modules operators quantize reduce scan self_test
     sort threads)
   lanefold_test_on_double(${program} gfx942 gfx942:sramecc+:xnack-,gfx942)
 endforeach()
