@@ -38,7 +38,7 @@ run: configure-local
 test: all
 	@scripts/venv $(VENV) test
 	$(CTEST) build
-	LANEFOLD_BUILD=$(CURDIR)/build $(PYTHON) -m pytest -q tests/cli tests/python
+	LANEFOLD_BUILD=$(CURDIR)/build $(PYTHON) -m pytest -q -n 2 tests/cli tests/python
 
 # CUB is a peer where there is a GPU and nvcc.
 bench: configure-local
@@ -62,7 +62,7 @@ test-sanitize:
 	LANEFOLD_TEST_SIZE=1 LANEFOLD_TEST_SEED=2 LANEFOLD_TEST_CASES=2756 $(CTEST) build/sanitize -R cases
 	LANEFOLD_TEST_SIZE=0 LANEFOLD_TEST_BACKENDS=emu64,cpu/baseline/3 \
 	    $(CTEST) build/sanitize -E 'cases|large'
-	LANEFOLD_BUILD=$(CURDIR)/build/sanitize $(PYTHON) -m pytest -q tests/cli
+	LANEFOLD_BUILD=$(CURDIR)/build/sanitize $(PYTHON) -m pytest -q -n 2 tests/cli
 
 test-neon:
 	@scripts/install build arm64
