@@ -12,9 +12,11 @@ LF_INLINE uint64_t lf_random_key(uint64_t seed) {
     return seed ^ seed >> 31;
 }
 
+#define LF_RANDOM_INDEX_FACTOR 0x9E3779B9U
+
 /* The word at the index with these halves. It is made for its top bits, which rounding uses. */
 LF_INLINE uint32_t lf_random_at(uint64_t key, uint32_t low, uint32_t high) {
-    uint32_t word = low * 0x9E3779B9U + (uint32_t)key;
+    uint32_t word = low * LF_RANDOM_INDEX_FACTOR + (uint32_t)key;
     word = (word ^ word >> 16) * 0x85EBCA6BU + ((uint32_t)(key >> 32) + high * 0x27D4EB2FU);
     return (word ^ word >> 15) * 0xC2B2AE35U;
 }

@@ -98,9 +98,10 @@ static void pack(char *restrict to, const uint8_t *restrict from, int32_t count,
         lf_store_packed(to, bits, done, from[done]);
 }
 
-/* lf_random_at starts by adding the index times this to the key, which a loop can do by steps. */
-enum : uint32_t { DRAWN = 16, INDEX_FACTOR = 0x9E3779B9 };
+enum : uint32_t { DRAWN = 16 };
 
+/* lf_random_at starts by adding a multiple of the index to the key, which a loop can do by steps.
+ */
 static void draw(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int64_t step,
                  const lf_ahead *given) {
     uint64_t last = first + (uint64_t)(step * (count - 1));
@@ -111,7 +112,8 @@ static void draw(uint32_t *to, int32_t count, uint64_t key, uint64_t first, int6
     }
     lf_ahead ahead = {given->next, given->step / (LF_GROUP / DRAWN)};
     typedef uint32_t drawn __attribute__((vector_size(4 * DRAWN)));
-    uint32_t stride = (uint32_t)step * INDEX_FACTOR, start = (uint32_t)first * INDEX_FACTOR;
+    uint32_t stride = (uint32_t)step * LF_RANDOM_INDEX_FACTOR,
+             start = (uint32_t)first * LF_RANDOM_INDEX_FACTOR;
     union {
         drawn all;
         uint32_t each[DRAWN];
