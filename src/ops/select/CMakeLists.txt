@@ -1,0 +1,3 @@
+target_sources(lanefold PRIVATE call.c reference.c run.c runs.c select.c unique.c)
+
+add_subdirectory(gpu)

@@ -1,0 +1,44 @@
+/* The list of a tile: for each part in turn, the places that its items have in the tile. */
+#pragma once
+
+#include "ops/select/gpu/stage.h"
+#include "ops/select/gpu/tuning.h"
+
+#include <lanefold/kernel/vendor/tally.h>
+
+LF_DEVICE uint16_t *list_at(uint32_t position) {
+    return (uint16_t *)shared_at(sizeof(lf_tile_notes)) + position;
+}
+
+/* Where nearly all flags are set, the threads' stretches of the list start in the same two banks.
+ * So the warp takes one thread's word at a time. */
+LF_DEVICE void list_together(uint32_t flags, uint32_t start) {
+    enum { AT_ONCE = 8 };
+    uint32_t own = 1U << warp_lane(), item = warp_index() * LF_WARP_ITEMS + warp_lane();
+    LF_ROLLED
+    for (uint32_t first = 0; first < LF_WARP; first += AT_ONCE) {
+        LF_UNROLL
+        for (uint32_t i = 0; i < AT_ONCE; i++, item += LF_WORD_ITEMS) {
+            uint32_t word = lf_shuffle_word(flags, first + i, LF_WARP);
+            uint32_t position = lf_shuffle_word(start, first + i, LF_WARP);
+            if (word & own)
+                *list_at(position + LF_COUNT_ONES(word & (own - 1))) = (uint16_t)item;
+        }
+    }
+}
+
+/* The thread's flagged items go to the list from `start` on. */
+LF_DEVICE void list_items(uint32_t flags, uint32_t start) {
+    uint32_t total = lf_warp_total(LF_COUNT_ONES(flags));
+    if (total == 0)
+        return;
+    if (total > LF_CROWDED_WARP) {
+        list_together(flags, start);
+        return;
+    }
+    uint16_t *next = list_at(start);
+    LF_UNROLL
+    for (uint32_t i = 0; i < LF_WORD_ITEMS; i++)
+        if (flags >> i & 1)
+            *next++ = (uint16_t)(lf_thread_index() * LF_WORD_ITEMS + i);
+}

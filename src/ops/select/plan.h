@@ -1,0 +1,149 @@
+/* A checked compaction, as every back end receives it. For host and device code.
+ *
+ * Each item of a line falls in a part: that of the first test that it passes, or else the last.
+ * With no tests, the first part is the heads of the runs of equal keys. An item's rank is the
+ * number of earlier ones in its part. Every output is written at ranks. */
+#pragma once
+
+#include "core/arithmetic.h"
+#include "core/type.h"
+#include "ops/common/condition.h"
+#include "ops/common/segments.h"
+#include "ops/sort/order.h"
+
+enum { LF_MOST_TESTS = 2, LF_MOST_PARTS = LF_MOST_TESTS + 1 };
+
+/* Evenly spaced items. Sizes and strides are in bytes. */
+typedef struct lf_source {
+    const uint8_t *data;
+    int64_t stride, size; /* an absent one has size 0 */
+} lf_source;
+
+typedef struct lf_outlet {
+    uint8_t *data;
+    int64_t stride, size; /* an absent one has size 0 */
+    int64_t capacity;
+} lf_outlet;
+
+typedef enum lf_source_name { LF_FROM_KEYS, LF_FROM_VALUES, LF_SOURCES } lf_source_name;
+
+typedef struct lf_move {
+    lf_outlet to;
+    lf_source_name from;
+    uint32_t part;
+} lf_move;
+
+/* The indices of the first part's items. */
+typedef struct lf_places {
+    lf_outlet to;
+    bool closed;       /* the length follows the last: they are offsets */
+    int32_t rank;      /* if over 1, they become coordinates in `shape` */
+    int64_t axis_step; /* from one coordinate to the next */
+    int64_t shape[LF_MAX_RANK];
+} lf_places;
+
+typedef struct lf_compaction {
+    int64_t length;    /* may be 0 */
+    lf_segments count; /* the option */
+    lf_source sources[LF_SOURCES];
+
+    uint32_t test_count;
+    lf_test tests[LF_MOST_TESTS]; /* which compare the keys */
+    lf_flags valid;
+    lf_sort_order order;
+
+    uint32_t move_count;
+    lf_move moves[LF_MOST_PARTS];
+    const int64_t *part_sizes; /* if not null, a part's ranks start where the one before it ends */
+    lf_places places;
+    lf_outlet lengths; /* of runs */
+    /* Each key's run is numbered in `inverse`, at the index that its value holds. */
+    lf_outlet inverse;
+    lf_outlet counts; /* of as many parts as it has room for */
+} lf_compaction;
+
+/* What the caller gave, which the reference reads in place of arcs and orders. */
+typedef struct lf_key_terms {
+    lf_type type;
+    const lf_condition *conditions;
+} lf_key_terms;
+
+/* Whether lf_sort_number would differ for two keys, in an order with no bit range. `floating` is
+ * the order's; it and `size` are constants. */
+LF_INLINE bool lf_keys_differ(const lf_sort_order *order, bool floating, uint64_t a, uint64_t b,
+                              uint32_t size) {
+    if (!floating)
+        return size == 1 ? ((uint32_t)(a ^ b) & (uint32_t)order->mask) != 0 : a != b;
+    if (size == 1)
+        return lf_sort_number(order, a, 1) != lf_sort_number(order, b, 1);
+    uint64_t magnitude = ~0ULL >> (65 - 8 * size), largest = lf_order_field(&order->largest, size);
+    bool nans = ((a & magnitude) > largest) & ((b & magnitude) > largest);
+    return (a != b) & (((a | b) & magnitude) != 0) & !nans;
+}
+
+/* Writes a number, if there is room for it. */
+LF_INLINE void lf_outlet_put(const lf_outlet *to, int64_t rank, int64_t number) {
+    if (rank >= to->capacity)
+        return;
+    uint8_t *place = to->data + rank * to->stride;
+    if (to->size == 8)
+        *(int64_t *)place = number;
+    else
+        *(int32_t *)place = (int32_t)number;
+}
+
+/* There must be room. */
+LF_INLINE void lf_put_coordinates(const lf_places *places, int64_t rank, int64_t index) {
+    uint8_t *row = places->to.data + rank * places->to.stride;
+    LF_ROLLED
+    for (int32_t axis = places->rank - 1; axis >= 0; axis--) {
+        int64_t outer = axis > 0 ? (int64_t)((uint64_t)index / (uint64_t)places->shape[axis]) : 0;
+        lf_store_bits(row + axis * places->axis_step, places->to.size == 8 ? 8 : 4,
+                      (uint64_t)(index - outer * places->shape[axis]));
+        index = outer;
+    }
+}
+
+LF_INLINE int64_t lf_part_start(const lf_compaction *plan, uint32_t part) {
+    if (!plan->part_sizes || part == 0)
+        return 0;
+    return plan->part_sizes[0] + (part > 1 ? plan->part_sizes[1] : 0);
+}
+
+/* The items of a part, among `items` of which `first` and `second` passed those tests. */
+LF_INLINE int64_t lf_part_size(const lf_compaction *plan, uint32_t part, int64_t items,
+                               int64_t first, int64_t second) {
+    return part == 0 ? first : part < plan->test_count ? second : items - first - second;
+}
+
+LF_INLINE int64_t lf_shortfall(const lf_outlet *of, int64_t needed) {
+    return of->size > 0 && needed > of->capacity ? needed : 0;
+}
+
+/* Writes what follows the last item: the counts, the last offset and the last length. Returns the
+ * most items that an output needed and had no room for, or 0. */
+LF_INLINE int64_t lf_compaction_close(const lf_compaction *plan, int64_t length, int64_t first,
+                                      int64_t second, int64_t last_head) {
+    int64_t needed = LF_MAXIMUM(lf_shortfall(&plan->lengths, first),
+                                lf_shortfall(&plan->places.to, first + plan->places.closed));
+    LF_UNROLL
+    for (uint32_t i = 0; i < LF_MOST_PARTS; i++) {
+        const lf_move *move = &plan->moves[i];
+        int64_t size = lf_part_size(plan, move->part, length, first, second);
+        needed = LF_MAXIMUM(needed, lf_shortfall(&move->to, plan->part_sizes ? length : size));
+        lf_outlet_put(&plan->counts, i, lf_part_size(plan, i, length, first, second));
+    }
+    if (plan->places.closed)
+        lf_outlet_put(&plan->places.to, first, length);
+    if (first > 0)
+        lf_outlet_put(&plan->lengths, first - 1, length - last_head);
+    return needed;
+}
+
+/* Each of these honours a dry run. The first two take a `length` that the count has been checked
+ * against and applied to, and give what lf_compaction_close returns. */
+lf_status lf_compact_reference(lf_context *context, const lf_compaction *plan, lf_key_terms terms,
+                               int64_t length, int64_t *needed);
+lf_status lf_compact_cpu(lf_context *context, const lf_compaction *plan, int64_t length,
+                         int64_t *needed);
+lf_status lf_compact_gpu(lf_context *context, const lf_compaction *plan);
