@@ -3,6 +3,7 @@
 #define LANEFOLD_REDUCE_H
 
 #include "context.h"
+#include "mask.h"
 #include "operator.h"
 
 typedef enum lf_nan_policy { LF_NAN_PROPAGATE = 0, LF_NAN_IGNORE = 1 } lf_nan_policy;
@@ -28,6 +29,8 @@ typedef struct lf_reduce_options {
     const lf_scale *scale;
     double ddof;         /* var and std divide by max(items - ddof, 0) */
     lf_type accumulator; /* LF_F64 widens narrower floats; so does an f64 output */
+    /* An item whose flag is clear is a null: it keeps its index, and takes no part. */
+    lf_mask valid;
 } lf_reduce_options;
 
 /* The output has the input's shape without the reduced axes, or with 1 in their places. Its type

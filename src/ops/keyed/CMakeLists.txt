@@ -1,0 +1,1 @@
+target_sources(lanefold PRIVATE keyed.c cpu.c gpu/run.c)

@@ -6,12 +6,13 @@
 #include "core/options.h"
 #include "core/type.h"
 #include "ops/common/boxes.h"
-#include "ops/reduce/plan.h"
+#include "ops/reduce/nulls.h"
 
 /* The arguments, once each is known to be sound by itself. */
 typedef struct call {
     lf_reduce_options options;
-    lf_view input, outputs[2], offsets;
+    lf_view input, outputs[2], offsets, flags;
+    lf_flags valid;
     int output_count;
     uint32_t reduced; /* a bit for each axis */
 } call;
@@ -76,6 +77,7 @@ static lf_status check_output(const call *self, const lf_segments *segments,
                        lf_shape_to_text(rank, shape).text);
     LF_TRY(lf_view_check_distinct(output));
     LF_TRY(lf_view_check_apart(output, input));
+    LF_TRY(lf_view_check_apart(output, &self->flags));
     return lf_view_check_apart(output, &self->offsets);
 }
 
@@ -87,6 +89,7 @@ static void split_axes(const call *self, lf_reduce_plan *plan) {
     kept->count = reduced->count = 0;
     for (int32_t axis = 0; axis < input->rank; axis++) {
         lf_axis entry = {input->shape[axis], {input->strides[axis]}};
+        entry.strides[LF_FLAGS] = self->valid.data ? self->flags.strides[axis] : 0;
         if (self->reduced >> axis & 1) {
             reduced->axes[reduced->count++] = entry;
             continue;
@@ -121,12 +124,30 @@ static bool order_matters(const lf_reduce_plan *plan) {
     return rounds || variant.accumulator == LF_CLASS_position || plan->segments.offsets;
 }
 
-static void normalise(const call *self, lf_reduce_plan *plan) {
+static void swap_input_and_index(lf_axes *axes) {
+    for (lf_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
+        int64_t stride = axis->strides[LF_INPUT];
+        axis->strides[LF_INPUT] = axis->strides[LF_INDEX];
+        axis->strides[LF_INDEX] = stride;
+    }
+}
+
+static void normalise(call *self, lf_reduce_plan *plan) {
     lf_offsets start = lf_axes_make_forward(&plan->kept);
-    if (!order_matters(plan))
-        start.of[LF_INPUT] += lf_axes_make_forward(&plan->reduced).of[LF_INPUT];
+    if (!order_matters(plan)) {
+        lf_offsets turned = lf_axes_make_forward(&plan->reduced);
+        start.of[LF_INPUT] += turned.of[LF_INPUT];
+        start.of[LF_FLAGS] += turned.of[LF_FLAGS];
+    }
     lf_axes_normalise(&plan->kept);
+    bool by_index = self->valid.data && plan->variant.accumulator == LF_CLASS_position;
+    if (by_index)
+        swap_input_and_index(&plan->reduced);
     lf_axes_normalise(&plan->reduced);
+    if (by_index)
+        swap_input_and_index(&plan->reduced);
+    if (self->valid.data)
+        self->valid = lf_flags_after(self->valid, start.of[LF_FLAGS]);
     plan->tiling = cut_into_tiles(&plan->reduced, plan->items);
     plan->input = self->input.items ? self->input.data + start.of[LF_INPUT] : self->input.data;
     plan->input_low = self->input.low;
@@ -142,6 +163,8 @@ static lf_status read_arguments(lf_context *context, const lf_tensor *input,
     LF_TRY(lf_context_view(context, input, "input", &self->input));
     LF_TRY(lf_segments_from(context, &self->input, self->options.offsets, self->options.count,
                             false, segments, &self->offsets));
+    LF_TRY(lf_flags_from(context, &self->options.valid, "valid", &self->input, &self->valid,
+                         &self->flags));
     LF_TRY(read_axes(&self->options, self->input.rank, &self->reduced));
     for (int i = 0; i < self->output_count; i++) {
         LF_TRY(lf_context_view(context, outputs[i], names[self->output_count - 1][i],
@@ -150,6 +173,15 @@ static lf_status read_arguments(lf_context *context, const lf_tensor *input,
     }
     return self->output_count == 2 ? lf_view_check_apart(&self->outputs[1], &self->outputs[0])
                                    : LF_OK;
+}
+
+static lf_status run(lf_context *context, const lf_reduce_plan *plan, const lf_flags *valid) {
+    if (!lf_context_is_cpu(context))
+        return valid->data ? lf_reduce_valid_gpu(context, plan, valid)
+                           : lf_reduce_gpu(context, plan);
+    if (context->reference || valid->data)
+        return lf_reduce_valid_reference(context, plan, valid);
+    return lf_reduce_cpu(context, plan);
 }
 
 static lf_status reduce(lf_context *context, int count, const lf_operator *ops,
@@ -175,9 +207,7 @@ static lf_status reduce(lf_context *context, int count, const lf_operator *ops,
     if (plan.output_count == 0)
         return LF_OK;
     normalise(&self, &plan);
-    if (!lf_context_is_cpu(context))
-        return lf_reduce_gpu(context, &plan);
-    return context->reference ? lf_reduce_reference(context, &plan) : lf_reduce_cpu(context, &plan);
+    return run(context, &plan, &self.valid);
 }
 
 lf_status lf_reduce(lf_context *context, lf_operator op, const lf_tensor *input,

@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "core/options.h"
 #include "core/type.h"
-#include "ops/scan/plan.h"
+#include "ops/scan/entry.h"
 
 #include <lanefold/formats/basic.h>
 
@@ -33,8 +33,9 @@ static uint64_t initial_bits(const lf_scan_options *options, lf_operator op, dou
     return bits;
 }
 
-static lf_status make_rule(lf_operator op, lf_type input, lf_type output,
-                           const lf_scan_options *options, lf_scan_plan *plan) {
+lf_status lf_scan_rule_make(lf_operator op, lf_type input, lf_type output,
+                            const lf_scan_options *options, lf_scan_rule *rule,
+                            lf_variant *variant) {
     const lf_operator_traits *traits;
     LF_TRY(lf_operator_lookup(op, &traits));
     if (!traits->scans)
@@ -51,12 +52,12 @@ static lf_status make_rule(lf_operator op, lf_type input, lf_type output,
     op = lf_operator_into(op, output);
     LF_TRY(lf_operator_lookup(op, &traits));
     bool wide = lf_item_size(input) == 8 || lf_item_size(output) == 8;
-    plan->variant.accumulator = traits->accumulator;
+    variant->accumulator = traits->accumulator;
     if (lf_is_float(output))
-        plan->variant.lane = wide || !lf_is_float(input) ? LF_LANE_f64 : LF_LANE_f32;
+        variant->lane = wide || !lf_is_float(input) ? LF_LANE_f64 : LF_LANE_f32;
     else
-        plan->variant.lane = wide ? LF_LANE_u64 : LF_LANE_u32;
-    plan->rule = (lf_scan_rule){
+        variant->lane = wide ? LF_LANE_u64 : LF_LANE_u32;
+    *rule = (lf_scan_rule){
         .reading = lf_reading_for(op, input),
         .initial = initial_bits(options, op, traits->empty, input, output),
         .output = output,
@@ -65,12 +66,10 @@ static lf_status make_rule(lf_operator op, lf_type input, lf_type output,
     return LF_OK;
 }
 
-static lf_status check_output(const lf_view *input, const lf_view *output, const lf_view *offsets) {
+lf_status lf_scan_check_output(const lf_view *input, const lf_view *output) {
     LF_TRY(lf_view_check_shape(output, input));
     LF_TRY(lf_view_check_distinct(output));
-    if (!lf_views_coincide(input, output))
-        LF_TRY(lf_view_check_apart(output, input));
-    return lf_view_check_apart(output, offsets);
+    return lf_views_coincide(input, output) ? LF_OK : lf_view_check_apart(output, input);
 }
 
 static void normalise(const lf_view *input, const lf_view *output, int32_t scanned, bool reverse,
@@ -110,8 +109,9 @@ lf_status lf_scan(lf_context *context, lf_operator op, const lf_tensor *input_te
                             &offsets));
     /* A single number scans as a line of one item. */
     LF_TRY(lf_axis_index(options.axis, LF_MAXIMUM(input.rank, 1), &axis));
-    LF_TRY(check_output(&input, &output, &offsets));
-    LF_TRY(make_rule(op, input.type, output.type, &options, &plan));
+    LF_TRY(lf_scan_check_output(&input, &output));
+    LF_TRY(lf_view_check_apart(&output, &offsets));
+    LF_TRY(lf_scan_rule_make(op, input.type, output.type, &options, &plan.rule, &plan.variant));
     if (input.items == 0 && plan.segments.count == 0)
         return LF_OK;
     normalise(&input, &output, axis, options.reverse, &plan);

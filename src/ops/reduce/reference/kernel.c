@@ -1,7 +1,7 @@
 /* The scalar code that defines every reduction, compiled once for each variant. */
 #include "core/fp8.h"
 #include "ops/reduce/accumulator.h"
-#include "ops/reduce/plan.h"
+#include "ops/reduce/nulls.h"
 #include "ops/reduce/tree.h"
 
 typedef struct tile_items {
@@ -31,16 +31,21 @@ static lane read_item(lf_reading reading, const char *item) {
     return lane_read(reading, item);
 }
 
-static state reduce_tile(const lf_reduce_plan *plan, const char *input, lf_tile range) {
+/* Adds the number of the tile's nulls to `*nulls`. */
+static state reduce_tile(const lf_reduce_plan *plan, const lf_flags *valid, lf_offsets line,
+                         lf_tile range, int64_t *nulls) {
     const lf_reduce_rule *rule = &plan->rule;
     tile_items items;
     items.length = range.length;
     uint32_t count = 0;
     for (int32_t i = 0; i < range.length; i++) {
         lf_offsets at = lf_axes_locate(&plan->reduced, range.first + i);
-        items.values[i] = read_item(rule->reading, input + at.of[LF_INPUT]);
+        items.values[i] =
+            read_item(rule->reading, plan->input + (line.of[LF_INPUT] + at.of[LF_INPUT]));
         items.indices[i] = at.of[LF_INDEX];
-        items.present[i] = !(rule->ignore_nan && lane_is_nan(items.values[i]));
+        bool null = valid->data && !lf_is_valid(valid, line.of[LF_FLAGS] + at.of[LF_FLAGS]);
+        *nulls += null;
+        items.present[i] = !null && !(rule->ignore_nan && lane_is_nan(items.values[i]));
         count += items.present[i];
     }
     state tile = {};
@@ -54,27 +59,29 @@ static state reduce_tile(const lf_reduce_plan *plan, const char *input, lf_tile 
     return tile;
 }
 
-void LF_VARIANT_NAME(lf_reduce_reference)(const lf_reduce_plan *plan);
-void LF_VARIANT_NAME(lf_reduce_reference)(const lf_reduce_plan *plan) {
+void LF_VARIANT_NAME(lf_reduce_reference)(const lf_reduce_plan *plan, const lf_flags *valid);
+void LF_VARIANT_NAME(lf_reduce_reference)(const lf_reduce_plan *plan, const lf_flags *valid) {
     const lf_reduce_rule *rule = &plan->rule;
     const lf_segments *segments = &plan->segments;
     for (int64_t output = 0; output < plan->output_count; output++) {
         lf_offsets at = lf_axes_locate(&plan->kept, output);
-        int64_t items = plan->items, tile_count = plan->tiling.count;
+        int64_t items = plan->items, tile_count = plan->tiling.count, nulls = 0;
         if (segments->offsets) {
             int64_t begin = lf_segments_start(segments, output);
             items = lf_segments_start(segments, output + 1) - begin;
             tile_count = lf_divide_up(items, LF_TILE);
             at.of[LF_INPUT] = begin * plan->reduced.axes[0].strides[LF_INPUT];
+            at.of[LF_FLAGS] = begin * plan->reduced.axes[0].strides[LF_FLAGS];
         }
         tree tiles;
         tiles.leaves = 0;
         for (int64_t tile = 0; tile < tile_count; tile++) {
             lf_tile range = lf_plan_tile(plan, tile);
             range.length = (int32_t)LF_MINIMUM(items - range.first, range.length);
-            tree_push(rule, &tiles, reduce_tile(plan, plan->input + at.of[LF_INPUT], range));
+            tree_push(rule, &tiles, reduce_tile(plan, valid, at, range, &nulls));
         }
-        store_results(rule, tree_total(rule, &tiles), items, plan->outputs[0] + at.of[LF_OUTPUT],
+        store_results(rule, tree_total(rule, &tiles), items - nulls,
+                      plan->outputs[0] + at.of[LF_OUTPUT],
                       plan->outputs[1] + at.of[LF_SECOND_OUTPUT]);
     }
 }
