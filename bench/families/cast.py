@@ -50,6 +50,12 @@ class Cast(items.Itemwise):
         words = [self.op * (self.op != "nearest_even"), "saturate" * self.saturate, self.layout]
         return [*filter(None, words), *super().details]
 
+    @property
+    def unbroken(self) -> "Cast":
+        """The result as one line, if it is packed and its rows end inside a byte."""
+        ragged = data.is_packed(self.output) and self.shape[-1] % 2 == 1
+        return dataclasses.replace(self, shape=(self.items,), order=()) if ragged else self
+
     def inputs(self, pool: Tensor) -> tuple[Tensor, Tensor | None]:
         x = self.arranged(pool)
         if self.layout == "sliced":
@@ -57,7 +63,8 @@ class Cast(items.Itemwise):
         return x, None
 
     def outputs(self, x: Tensor, offsets: Tensor | None) -> list[Tensor]:
-        return [self.empty(x, self.output, () if self.layout == "transposing" else self.order)]
+        order = () if self.layout == "transposing" else self.order
+        return [self.unbroken.empty(x, self.output, order)]
 
     def python_call(self, offsets: Any) -> Function:
         cast, to, rounding, saturate = lanefold.cast, self.output, self.op, self.saturate
@@ -81,6 +88,9 @@ class Cast(items.Itemwise):
         rounding = clib.constant("rounding", self.op)
         options = Options(ctypes.sizeof(Options), rounding, self.saturate, SEED)
         views = [clib.view(x, self.type), clib.view(outputs[0], self.output)]
+        if self.unbroken is not self:
+            result = views[1].contents
+            result.rank, result.shape, result.strides = x.dim(), views[0].contents.shape, None
         return "lf_cast", [*views, ctypes.pointer(options)]
 
     @property
@@ -113,7 +123,7 @@ class Cast(items.Itemwise):
         source, to = (type.removesuffix("_padded") for type in self.types)
         random = formats.random_fractions(SEED, self.sample)
         expected = formats.cast(to, source, self.codes(x, source), self.op, self.saturate, random)
-        return lambda got: self.compare(self.codes(got[0], to), expected)
+        return lambda got: self.compare(self.unbroken.codes(got[0], to), expected)
 
 
 def line(source: str, to: str, length: int = 0, op: str = "nearest_even", **more: Any) -> Cast:
@@ -137,6 +147,17 @@ def strided(source: str, to: str) -> list[Case]:
     return [dataclasses.replace(plain, **change) for change in changes]
 
 
+def ragged(source: str, to: str) -> list[Case]:
+    """Python gives no such results, so only a GPU's calls through C take them."""
+    rows = [(case.large_items(source, to) // width // 4 * 4 + 4, width) for width in (8191, 101)]
+    layouts = (("sliced", ()), ("transposing", (1, 0)))
+    return [
+        Cast("nearest_even", source, shape, output=to, layout=layout, order=order)
+        for shape in rows
+        for layout, order in layouts
+    ]
+
+
 def fixed(gpu: bool) -> list[Case]:
     common = (*HALVES, *data.EIGHT_BIT, *data.SUB_BYTE, "e2m1_padded", "i8", "u8")
     cases = both_ways("f32", (*common, "f64", "i32", "i64", "bool"))
@@ -154,7 +175,7 @@ def fixed(gpu: bool) -> list[Case]:
     for length in (1 << 10, 1 << 14, 1 << 17) if gpu else (1000,):
         cases += both_ways("f32", (*HALVES, "e4m3fn", "e2m1"), length)
     if gpu:
-        return cases
+        return cases + ragged("bf16", "e2m1") + ragged("f32", "e2m3")
     for length in IN_CACHE:
         cases += both_ways("f32", (*HALVES, *NARROW), length)
     cases += both_ways("bf16", ("f16", *NARROW), IN_CACHE[1])

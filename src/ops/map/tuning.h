@@ -27,5 +27,6 @@ enum {
     LF_MAP_LEAST_GAPLESS = 8, /* quads between a stage's spare ones */
     LF_MAP_LOADS = 32,        /* that a thread has under way, of pieces under a word */
     LF_MAP_MOVES = 4,         /* and of those that it need not wait long for */
+    LF_MAP_RAGGED_WORDS = 4,  /* of a packed row that starts at any bit, for each thread */
     LF_MAP_TURNED_WORDS = 32, /* that a thread has under way, where it turns them */
 };

@@ -28,7 +28,7 @@ typedef enum lf_map_way : uint8_t {
     LF_MAP_PIECES,  /* by a walk, `size` bytes at a time */
     LF_MAP_TURNED,  /* by a walk, `size` quads at a time: see turn.h */
     LF_MAP_SINGLES, /* by a walk, a packed item or a random word at a time */
-    LF_MAP_RAGGED,  /* it is no box: see ragged.h */
+    LF_MAP_RAGGED,  /* packed rows that start or end at any bit: see ragged.h */
 } lf_map_way;
 
 typedef struct lf_map_stage {
@@ -89,11 +89,18 @@ typedef struct lf_map_boxes {
     lf_map_walk walks[LF_MOST_OPERANDS];
 } lf_map_boxes;
 
+/* The rows of a packed output's tile: see ragged.h. Lengths and strides count bits. */
 typedef struct lf_map_ragged {
-    lf_axes rows;
-    lf_axis columns;
-    uint64_t pitch; /* the items of a row, with its padding */
-    int64_t items;  /* likewise of all */
+    char *memory;      /* the aligned word that the output's data start in */
+    int64_t first_bit; /* from there to its first item */
+    uint32_t rows, bits, lacks[LF_MAP_CUTS];
+    uint32_t team_shift; /* 2^team_shift threads share a row */
+    uint32_t axis_count;
+    struct {
+        uint32_t extent, last, reciprocal;
+        int32_t cut;
+        int64_t stride;
+    } axes[LF_MAP_BOX_AXES];
 } lf_map_ragged;
 
 typedef struct lf_map_arguments {
@@ -102,10 +109,8 @@ typedef struct lf_map_arguments {
     int32_t operand_count;
     uint64_t key; /* of the random words */
     lf_map_stage stages[LF_MOST_OPERANDS];
-    union {
-        lf_map_boxes boxes;
-        lf_map_ragged ragged;
-    };
+    lf_map_boxes boxes;
+    lf_map_ragged ragged;
 } lf_map_arguments;
 
 /* Division of numbers whose product is below 2^31. */

@@ -86,21 +86,10 @@ LF_DEVICE map_block begin_box(const lf_map_arguments *self, map_inputs inputs) {
     return block;
 }
 
-LF_DEVICE map_block begin_ragged(const lf_map_arguments *self) {
-    map_block block = {(ragged_items(self) + LF_QUAD - 1) / LF_QUAD};
-    LF_ROLLED
-    for (int i = LF_MAP_INPUT; i < self->operand_count; i++)
-        load_ragged(self, i);
-    aim(&block, stage_of(self, LF_MAP_OUTPUT), 8);
-    return block;
-}
-
 LF_DEVICE map_block map_begin(const lf_map_arguments *self, map_inputs inputs) {
     lf_await_earlier_kernels();
-    if (lf_block_index() < self->plain_tiles)
-        return begin_plain(self, inputs);
-    return self->stages[LF_MAP_OUTPUT].way != LF_MAP_RAGGED ? begin_box(self, inputs)
-                                                            : begin_ragged(self);
+    return lf_block_index() < self->plain_tiles ? begin_plain(self, inputs)
+                                                : begin_box(self, inputs);
 }
 
 LF_DEVICE void map_wait(void) {
@@ -112,8 +101,5 @@ LF_DEVICE void map_end(const lf_map_arguments *self, map_block block) {
     if (block.direct)
         return;
     lf_block_barrier();
-    if (self->stages[LF_MAP_OUTPUT].way == LF_MAP_RAGGED)
-        store_ragged(self);
-    else
-        store_tile(self);
+    store_tile(self);
 }

@@ -23,8 +23,8 @@ int64_t lf_map_plan_tiles(const lf_map *map, int32_t items, lf_map_arguments *ar
 void lf_map_choose_box(const lf_map *map, int32_t items, lf_map_box *box);
 
 /* Chooses an operand's way, its stage's bits and gaps, and its walk. The output comes first, and
- * sets the box's phase. False if threads would have to share the bytes of a packed one. */
-bool lf_map_choose_way(const lf_map *map, lf_map_box *box, int which, lf_map_arguments *arguments);
+ * sets the box's phase. */
+void lf_map_choose_way(const lf_map *map, lf_map_box *box, int which, lf_map_arguments *arguments);
 
 /* An axis of a walk, which counts pieces. */
 typedef struct lf_map_course {

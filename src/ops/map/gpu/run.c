@@ -21,7 +21,7 @@ static int32_t wanted_items(const lf_processor *processor, const lf_map *map, in
 static bool has_stage(const lf_map_arguments *arguments, int which) {
     const lf_map_boxes *boxes = &arguments->boxes;
     lf_map_way way = arguments->stages[which].way;
-    if (which != LF_MAP_OUTPUT || way == LF_MAP_RAGGED)
+    if (which != LF_MAP_OUTPUT)
         return way != LF_MAP_COUNTED;
     uint32_t sizes = arguments->tile_items | boxes->lacks[0] | boxes->lacks[1] | boxes->phase_mask;
     return way == LF_MAP_RUN ? sizes % (4 * LF_QUAD) != 0 : !boxes->rows.direct;
@@ -29,8 +29,7 @@ static bool has_stage(const lf_map_arguments *arguments, int which) {
 
 /* The most items by which a phase moves a tile along its stages. */
 static uint32_t slack(const lf_map_arguments *arguments) {
-    bool boxed = arguments->stages[LF_MAP_OUTPUT].way != LF_MAP_RAGGED;
-    return boxed && arguments->boxes.phase_mask ? LF_MAP_PHASES : 0;
+    return arguments->boxes.phase_mask ? LF_MAP_PHASES : 0;
 }
 
 /* The items that this plan's stages have room for. A phase must not cost another round. */

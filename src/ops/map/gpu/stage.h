@@ -6,6 +6,8 @@
 #include "ops/map/gpu/ragged.h"
 #include "ops/map/gpu/turn.h"
 
+#include <lanefold/formats/random.h>
+
 /* Whole chunks. */
 LF_DEVICE void load_plain(char *stage, const char *first, uint32_t bytes) {
     enum { SWEEP = LF_BLOCK * LF_MAP_CHUNK };
@@ -111,6 +113,8 @@ LF_DEVICE void load_tile(const lf_map_arguments *self, int which, uint32_t sizes
 LF_DEVICE void store_tile(const lf_map_arguments *self) {
     const lf_map_stage *output = &self->stages[LF_MAP_OUTPUT];
     tile own = own_tile(self);
+    if (output->way == LF_MAP_RAGGED)
+        return store_ragged(self, own);
     char *first = tile_address(self, LF_MAP_OUTPUT, own);
     if (output->way == LF_MAP_RUN) {
         store_run(self, own, first);

@@ -1,5 +1,6 @@
 /* Tells a map's kernel where its tiles lie. */
 #include "ops/map/gpu/box.h"
+#include "ops/map/tuning.h"
 
 enum { NO_GAPS = 31 };
 
@@ -37,7 +38,7 @@ static int64_t plan_grid(const lf_map_box *box, lf_map_arguments *arguments) {
         boxes->counts[place] = lf_divisor_for((uint32_t)LF_MINIMUM(count, INT32_MAX));
         for (int i = 0; i < arguments->operand_count; i++) {
             const lf_map_stage *stage = &arguments->stages[i];
-            bool in_bytes = stage->data && stage->way != LF_MAP_SINGLES;
+            bool in_bytes = stage->data && stage->way < LF_MAP_SINGLES;
             int64_t items = side->axis.strides[i] * side->extent;
             boxes->strides[place][i] = in_bytes ? items * stage->stored_bits / 8 : items;
         }
@@ -71,6 +72,30 @@ static void plan_rows(const lf_map_box *box, const lf_map_stage *output, lf_map_
         boxes->rows.lacks[row->cut] = (uint32_t)(row->extent - row->last) / LF_QUAD;
 }
 
+/* A row is the sides that lie in memory as in the stage, up to the first that is cut. */
+static void plan_ragged(const lf_map_box *box, const lf_map_stage *output, lf_map_ragged *ragged) {
+    uint32_t bits = output->bits, skew = (uintptr_t)output->data % 4;
+    *ragged = (lf_map_ragged){output->data - skew, 8 * skew + output->start * bits, 1, bits};
+    bool joins = true;
+    for (const lf_map_side *side = box->sides; side < box->sides + box->count; side++) {
+        uint32_t extent = (uint32_t)side->extent, last = (uint32_t)side->last;
+        int64_t stride = side->axis.strides[LF_MAP_OUTPUT];
+        joins &= stride == side->pitch;
+        if (joins && side->cut >= 0)
+            ragged->lacks[side->cut] = (extent - last) * ragged->bits;
+        if (joins) {
+            ragged->bits *= extent;
+        } else if (extent > 1) {
+            ragged->rows *= extent;
+            ragged->axes[ragged->axis_count++] = (typeof(*ragged->axes)){
+                extent, last, lf_map_reciprocal(extent), side->cut, stride * bits};
+        }
+        joins &= side->extent == side->axis.length;
+    }
+    int64_t team = lf_divide_up(ragged->bits, 32 * LF_MAP_RAGGED_WORDS);
+    ragged->team_shift = (uint32_t)lf_log2_up(LF_MINIMUM(team, LF_BLOCK));
+}
+
 static void plan_plain_tiles(const lf_map *map, const lf_map_box *box,
                              lf_map_arguments *arguments) {
     bool plain = box->count == 1 && box->items % (4 * LF_QUAD) == 0 && !box->phase_mask;
@@ -83,43 +108,19 @@ static void plan_plain_tiles(const lf_map *map, const lf_map_box *box,
     arguments->plain_tiles = plain ? (uint32_t)(map->items / box->items) : 0;
 }
 
-/* Returns the tiles, or 0 if boxes will not do. */
-static int64_t plan_boxes(const lf_map *map, int32_t items, lf_map_arguments *arguments) {
+int64_t lf_map_plan_tiles(const lf_map *map, int32_t items, lf_map_arguments *arguments) {
     lf_map_box box;
     lf_map_boxes *boxes = &arguments->boxes;
     const lf_map_stage *output = &arguments->stages[LF_MAP_OUTPUT];
     begin_stages(map, arguments);
     lf_map_choose_box(map, items, &box);
     for (int i = 0; i < map->operand_count; i++)
-        if (!lf_map_choose_way(map, &box, i, arguments))
-            return 0;
+        lf_map_choose_way(map, &box, i, arguments);
+    if (output->way == LF_MAP_RAGGED)
+        plan_ragged(&box, output, &arguments->ragged);
     int64_t tiles = plan_grid(&box, arguments);
     plan_rows(&box, output, boxes);
     plan_plain_tiles(map, &box, arguments);
     arguments->tile_items = (uint32_t)box.items;
     return tiles;
-}
-
-static int64_t plan_ragged(const lf_map *map, int32_t items, lf_map_arguments *arguments) {
-    lf_map_ragged *ragged = &arguments->ragged;
-    *ragged = (lf_map_ragged){map->rows, map->columns};
-    bool dense = map->columns.length == 1 && map->rows.count > 0 &&
-                 map->rows.axes[map->rows.count - 1].strides[LF_MAP_OUTPUT] == 1;
-    if (dense)
-        ragged->columns = ragged->rows.axes[--ragged->rows.count];
-    int64_t pitch = lf_round_up(ragged->columns.length, dense ? 1 : LF_QUAD);
-    ragged->pitch = (uint64_t)pitch;
-    ragged->items = map->items / ragged->columns.length * pitch;
-    for (int i = 0; i < map->operand_count; i++) {
-        arguments->stages[i].way = LF_MAP_RAGGED;
-        arguments->stages[i].bits = LF_MAXIMUM(arguments->stages[i].bits, 8);
-    }
-    arguments->plain_tiles = 0;
-    arguments->tile_items = (uint32_t)items;
-    return lf_divide_up(ragged->items, items);
-}
-
-int64_t lf_map_plan_tiles(const lf_map *map, int32_t items, lf_map_arguments *arguments) {
-    int64_t tiles = plan_boxes(map, items, arguments);
-    return tiles > 0 ? tiles : plan_ragged(map, items, arguments);
 }

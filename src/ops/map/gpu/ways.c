@@ -132,7 +132,7 @@ static void plan_turn(subject self, const int32_t *sides, lf_map_course *courses
     }
 }
 
-static bool choose_walk(const lf_map *map, subject self, lf_map_arguments *arguments) {
+static void choose_walk(const lf_map *map, subject self, lf_map_arguments *arguments) {
     lf_map_stage *stage = &arguments->stages[self.which];
     int32_t sides[LF_MAP_BOX_AXES] = {}, bits = (int32_t)self.operand->bits;
     lf_map_course courses[LF_MAP_BOX_AXES] = {};
@@ -141,9 +141,11 @@ static bool choose_walk(const lf_map *map, subject self, lf_map_arguments *argum
     int32_t unit = sides[0] == 0 ? unit_along(self, 0, phase) : 1;
     const lf_map_side *row = &self.box->sides[0];
     int32_t batch = 1;
+    if (self.which == LF_MAP_OUTPUT && bits < 8 && unit < 8) {
+        stage->way = LF_MAP_RAGGED;
+        return;
+    }
     if (!self.operand->data || (bits < 8 && (unit < 8 || phase))) {
-        if (self.which == LF_MAP_OUTPUT)
-            return false;
         stage->way = LF_MAP_SINGLES;
         stage->bits = (uint32_t)LF_MAXIMUM(bits, 8);
         for (int32_t i = 0; i < count; i++)
@@ -164,10 +166,9 @@ static bool choose_walk(const lf_map *map, subject self, lf_map_arguments *argum
     lf_map_plan_walk(courses, count, batch, walk);
     walk->column = stride_of(self, 0) * bits / 8;
     walk->row_quads = (uint32_t)self.box->sides[sides[0]].pitch / LF_QUAD;
-    return true;
 }
 
-bool lf_map_choose_way(const lf_map *map, lf_map_box *box, int which, lf_map_arguments *arguments) {
+void lf_map_choose_way(const lf_map *map, lf_map_box *box, int which, lf_map_arguments *arguments) {
     const lf_map_operand *operand = &map->operands[which];
     subject self = {box, operand, which};
     lf_map_stage *stage = &arguments->stages[which];
@@ -178,9 +179,8 @@ bool lf_map_choose_way(const lf_map *map, lf_map_box *box, int which, lf_map_arg
             box->phase_mask = LF_MAP_PHASES - 1;
         }
     }
-    if (operand->data ? is_run(map, self) : lies_as_staged(self) && stays_in_half(self)) {
+    if (operand->data ? is_run(map, self) : lies_as_staged(self) && stays_in_half(self))
         stage->way = operand->data ? LF_MAP_RUN : LF_MAP_COUNTED;
-        return true;
-    }
-    return choose_walk(map, self, arguments);
+    else
+        choose_walk(map, self, arguments);
 }
