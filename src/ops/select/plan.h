@@ -68,17 +68,9 @@ typedef struct lf_key_terms {
     const lf_condition *conditions;
 } lf_key_terms;
 
-/* Whether lf_sort_number would differ for two keys, in an order with no bit range. `floating` is
- * the order's; it and `size` are constants. */
-LF_INLINE bool lf_keys_differ(const lf_sort_order *order, bool floating, uint64_t a, uint64_t b,
-                              uint32_t size) {
-    if (!floating)
-        return size == 1 ? ((uint32_t)(a ^ b) & (uint32_t)order->mask) != 0 : a != b;
-    if (size == 1)
-        return lf_sort_number(order, a, 1) != lf_sort_number(order, b, 1);
-    uint64_t magnitude = ~0ULL >> (65 - 8 * size), largest = lf_order_field(&order->largest, size);
-    bool nans = ((a & magnitude) > largest) & ((b & magnitude) > largest);
-    return (a != b) & (((a | b) & magnitude) != 0) & !nans;
+/* Whether keys can be equal though the bits that count differ. */
+LF_INLINE bool lf_equals_by_value(const lf_sort_order *order) {
+    return order->floating && !order->nan_for_minus_zero;
 }
 
 /* Writes a number, if there is room for it. */

@@ -48,7 +48,8 @@ lf_status lf_compact(lf_context *context, const lf_compaction *plan, lf_key_term
         LF_TRY(lf_segments_check(&plan->count, 0, 1));
         length = lf_segments_given(&plan->count, 1);
     }
-    LF_TRY(lf_compact_reference(context, plan, terms, length, &needed));
+    LF_TRY(context->reference ? lf_compact_reference(context, plan, terms, length, &needed)
+                              : lf_compact_cpu(context, plan, length, &needed));
     if (needed > 0)
         return LF_FAIL(LF_ERROR_ARGUMENT, "an output is too small: it needs %" PRId64 " items",
                        needed);

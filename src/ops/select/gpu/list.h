@@ -37,8 +37,9 @@ LF_DEVICE void list_items(uint32_t flags, uint32_t start) {
         return;
     }
     uint16_t *next = list_at(start);
+    uint32_t first = fresh_thread_index() * LF_WORD_ITEMS;
     LF_UNROLL
     for (uint32_t i = 0; i < LF_WORD_ITEMS; i++)
         if (flags >> i & 1)
-            *next++ = (uint16_t)(lf_thread_index() * LF_WORD_ITEMS + i);
+            *next++ = (uint16_t)(first + i);
 }

@@ -26,13 +26,21 @@ LF_DEVICE lf_tile_notes *notes(void) { return (lf_tile_notes *)lf_shared_memory(
 LF_DEVICE uint32_t warp_index(void) { return lf_thread_index() / LF_WARP; }
 LF_DEVICE uint32_t warp_lane(void) { return lf_thread_index() % LF_WARP; }
 
+/* For a step that may not be taken: its arithmetic cannot be hoisted out of an outer loop. */
+LF_DEVICE uint32_t fresh_thread_index(void) {
+    uint32_t thread = lf_thread_index();
+    LF_FORGET(thread);
+    return thread % LF_BLOCK;
+}
+
 LF_DEVICE void stage_singly(uint32_t size, const lf_staging *input, const uint8_t *from,
                             uint32_t begin, uint32_t end) {
     enum { AT_ONCE = 8 };
+    begin += fresh_thread_index();
     int64_t step = input->stride * LF_BLOCK;
-    int64_t at = input->stride * (begin + lf_thread_index());
+    int64_t at = input->stride * begin;
     LF_ROLLED
-    for (uint32_t item = begin + lf_thread_index(); item < end; item += AT_ONCE * LF_BLOCK) {
+    for (uint32_t item = begin; item < end; item += AT_ONCE * LF_BLOCK) {
         uint64_t held[AT_ONCE];
         LF_UNROLL
         for (uint32_t i = 0; i < AT_ONCE; i++, at += step)

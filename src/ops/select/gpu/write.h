@@ -19,6 +19,7 @@ LF_DEVICE uint32_t room_for(stretch part, const lf_outlet *to) {
 /* For a dense output. Items narrower than a word go out a word at a time. */
 LF_DEVICE void move_staged(uint32_t size, const lf_outlet *to, uint32_t stage, stretch part) {
     uint32_t count = room_for(part, to), unit = LF_MAXIMUM(size, 4), each = unit / size;
+    uint32_t thread = fresh_thread_index();
     uint8_t *output = to->data + part.rank * size;
     const uint8_t *items = shared_at(stage);
     const uint16_t *list = list_at(part.start);
@@ -26,11 +27,11 @@ LF_DEVICE void move_staged(uint32_t size, const lf_outlet *to, uint32_t stage, s
     /* The ragged ends. */
     uint32_t head = LF_MINIMUM((uint32_t)(-(uintptr_t)output % LF_CACHE_LINE) / size, count);
     uint32_t end = count - (count - head) % each;
-    uint32_t odd = lf_thread_index() < head ? lf_thread_index() : lf_thread_index() - head + end;
+    uint32_t odd = thread < head ? thread : thread - head + end;
     if (odd < count)
         lf_store_bits(output + odd * size, size, lf_load_bits(items + list[odd] * size, size));
 
-    uint32_t step = LF_BLOCK * each, at = head + lf_thread_index() * each;
+    uint32_t step = LF_BLOCK * each, at = head + thread * each;
     LF_ROLLED
     for (; at < end; at += WRITES_AT_ONCE * step) {
         uint64_t held[WRITES_AT_ONCE] = {};
@@ -50,13 +51,13 @@ LF_DEVICE void move_staged(uint32_t size, const lf_outlet *to, uint32_t stage, s
 /* For any items and output. The blocks of all the tile's slices take its units in turn. */
 LF_DEVICE void move_units(uint32_t unit, const lf_outlet *to, const lf_source *from,
                           const lf_route *route, const tile *self, stretch part) {
-    uint32_t count = room_for(part, to), number = self->slice * LF_BLOCK + lf_thread_index();
+    uint32_t count = room_for(part, to), number = self->slice * LF_BLOCK + fresh_thread_index();
     uint32_t item = lf_divide(number, &route->units), at_once = unit == 16 ? 2 : WRITES_AT_ONCE;
     int64_t within = (int64_t)(number - item * route->units.value) * unit;
     const uint8_t *input = from->data + self->first * from->stride;
     LF_ROLLED
     while (item < count) {
-        chunk held[WRITES_AT_ONCE];
+        chunk held[WRITES_AT_ONCE] = {};
         uint8_t *targets[WRITES_AT_ONCE] = {};
         LF_UNROLL
         for (uint32_t i = 0; i < at_once; i++) {
