@@ -156,7 +156,7 @@ static lf_status take(lf_context *context, const lf_tensor *keys, int64_t k, boo
     if (!plan.values && !plan.indices)
         return LF_OK;
     if (!lf_context_is_cpu(context))
-        return lf_topk_reference(context, &plan);
+        return lf_topk_gpu(context, &plan);
     return context->reference ? lf_topk_reference(context, &plan) : lf_topk_cpu(context, &plan);
 }
 

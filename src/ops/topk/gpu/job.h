@@ -1,0 +1,59 @@
+/* The argument of all the kernels of top-k, and what they keep in scratch. */
+#pragma once
+
+#include "ops/topk/gpu/tuning.h"
+#include "ops/topk/plan.h"
+
+/* Segments that the lanes leave to teams. The counts start at 0. */
+typedef struct lf_topk_lists {
+    uint64_t refused; /* some line's offsets or k are wrong */
+    uint32_t for_warps, for_blocks, parts, tickets;
+} lf_topk_lists;
+
+/* One of the blocks that share a line. */
+typedef struct lf_topk_part {
+    int64_t line;
+    uint32_t first, count; /* of the line's parts, among all */
+} lf_topk_part;
+
+/* A shared line's counters, in the scratch header. Its last block sets them to 0 again. */
+typedef struct lf_topk_turns {
+    uint64_t opened; /* phases */
+    uint32_t tickets, arrivals, leavers;
+} lf_topk_turns;
+
+enum { LF_TOPK_BOARD_BYTES = 128 }; /* of a shared line, before its histogram */
+
+typedef struct lf_topk_job {
+    lf_topk_plan plan;
+    uint64_t *fault;
+    uint32_t capacity; /* entries in a team's shared memory */
+    bool across;       /* neighbouring lines' outputs are nearer than neighbouring places */
+
+    /* With offsets. The lines for warps are listed from the start, and for blocks from the end. */
+    lf_topk_lists *lists;
+    uint32_t *listed;
+    lf_topk_part *parts;
+    int64_t warp_length, warp_k, warp_capacity; /* see lf_topk_suits_warp */
+
+    /* Shared lines. */
+    int64_t part_length;
+    uint32_t parts_each; /* of a row */
+    uint32_t most_parts;
+    uint32_t room; /* entries for each part */
+    lf_topk_turns *turns;
+    char *boards, *candidates;
+
+    const int64_t *order; /* after a sort: the dense indices of all lines */
+} lf_topk_job;
+
+LF_INLINE int64_t lf_topk_rounds(int64_t k) { return lf_divide_up(k, LF_LANE_SLOTS); }
+
+/* An entry's bytes, and two of 16 bits beside it. */
+LF_INLINE uint32_t lf_topk_slot_bytes(uint32_t entry_bytes) {
+    return entry_bytes + 2 * (uint32_t)sizeof(uint16_t);
+}
+
+LF_INLINE bool lf_topk_suits_warp(const lf_topk_job *job, int64_t length, int64_t wanted) {
+    return length <= job->warp_capacity || (length <= job->warp_length && wanted <= job->warp_k);
+}

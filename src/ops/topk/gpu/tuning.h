@@ -1,0 +1,59 @@
+/* The tuning table of top-k on a GPU. No number here can change a result. They were chosen on an
+ * H100, and each kernel's registers32.csv and registers64.csv belong with them. */
+#pragma once
+
+#include "ops/common/gpu/tuning.h"
+
+/* A lane for each line. Its work is the line's length times its rounds. */
+enum {
+    LF_LANE_BLOCK = 128,
+    LF_LANE_SLOTS = 8, /* the keys that a round finds */
+    LF_LANE_ROW_WORK = 512,
+    LF_LANE_SEGMENT_WORK = 128,
+    LF_LANE_SMALL_WORK = 16, /* so little that the lines need not be many */
+    LF_LANE_ROUNDS = 4,
+    LF_LINES_PER_LANE_WORK = 64, /* with fewer lines than this times the work, warps are quicker */
+    LF_LANE_COLUMNS = 1 << 15,   /* so many lines across memory keep a GPU busy */
+};
+
+/* A warp for each line. */
+enum {
+    LF_WARPS_BLOCK = 128,
+    LF_WARP_BINS = 256,
+    LF_WARP_SPLITTERS = 8,
+    LF_WARP_DIRECT = 256, /* a line of so many keys is not sampled */
+    LF_WARP_LEAST_CAPACITY = 512,
+    LF_WARP_CAPACITY = 1024,
+    LF_WARP_LENGTH = 1 << 15,
+    LF_WARP_SEGMENT_LENGTH = 1 << 13,
+    LF_WARP_KEYS_PER_LINE = 4, /* a warp takes so many keys for each line that there is */
+    LF_WARPS_BLOCKS_PER_UNIT = 8,
+};
+
+/* A block for each line, or several. */
+enum {
+    LF_TEAM_BLOCK = 512,
+    LF_BLOCK_BINS = 2048,
+    LF_BLOCK_SPLITTERS = 32,
+    LF_BLOCK_DIRECT = 2048,
+    LF_BLOCK_CAPACITY = 8192, /* or less, if two blocks would not fit */
+    LF_BLOCK_LEAST_CAPACITY = 4096,
+    LF_BLOCK_TABLE_BYTES = 10 << 10, /* of static shared memory, at most */
+    LF_TEAM_BLOCKS_PER_UNIT = 2,
+    LF_MOST_PARTS = 1024,         /* of all shared lines, beside those of rounding */
+    LF_SHORTEST_SHARED = 1 << 16, /* keys of a line */
+    LF_SHORTEST_PART = 1 << 13,
+    LF_ROOM_SHARE = 128, /* a shared line has room for one candidate in so many keys, and more */
+    LF_MOST_WINDOWS = 8, /* a larger k goes to the sort */
+    LF_SORTED_SHARE = 4, /* and so does one of several windows that takes this share of a line */
+};
+
+/* Samples, and the ranking of candidates. */
+enum {
+    LF_KEYS_PER_SAMPLE = 64,
+    LF_MOST_SAMPLES_EACH = 16,
+    LF_COUNTED_ENTRIES = 64, /* so few are ranked with no bins */
+};
+
+/* Lines of at least so many keys in all, which lie across memory, get a dense copy. */
+enum { LF_LEAST_TURNED_KEYS = 1 << 17 };
