@@ -32,24 +32,13 @@ LF_DEVICE uint32_t shift_for(entry span, uint32_t bits) {
     return (uint32_t)LF_MAXIMUM(width - (int)bits, 0);
 }
 
-/* Turns a constant `count` of keys into their numbers. */
-LF_DEVICE void number_keys(const lf_topk_plan *plan, word *keys, uint32_t count) {
-    lf_sort_order order = plan->order;
-    order.shift = 0;
-    if (order.floating && plan->key_size > 1) {
-        order.nan_for_minus_zero = false;
-        LF_UNROLL
-        for (uint32_t i = 0; i < count; i++)
-            keys[i] = (word)lf_sort_number(&order, keys[i], WORD_BYTES);
-    } else if (order.floating) {
-        LF_KEEP_BRANCH(1);
-        LF_UNROLL
-        for (uint32_t i = 0; i < count; i++)
-            keys[i] = (uint32_t)lf_sort_number(&order, (uint32_t)keys[i], 1);
-    } else {
-        LF_UNROLL
-        for (uint32_t i = 0; i < count; i++)
-            keys[i] = (word)lf_sort_number(&order, keys[i], WORD_BYTES);
+/* Turns a constant `count` of keys into their numbers. Any bits may lie above a key's own. */
+LF_DEVICE void number_keys(const lf_topk_numbering *by, word *keys, uint32_t count) {
+    LF_UNROLL
+    for (uint32_t i = 0; i < count; i++) {
+        word key = keys[i] & (word)by->bits, turned = key * (word)by->slope + (word)by->turn;
+        word value = (key > (word)by->last_positive ? turned : key) + (word)by->zero;
+        keys[i] = LF_MINIMUM(value, by->highest) * (word)by->direction + (word)by->first;
     }
 }
 
@@ -74,13 +63,13 @@ LF_DEVICE void load_keys(const lf_topk_plan *plan, const char *line, const word 
         load_sized(line, stride, indices, keys, count, 1);
 }
 
-/* The constant `count` keys of `size` bytes with which some chunks start. */
+/* The constant `count` keys of `size` bytes with which some chunks start, for number_keys. */
 LF_DEVICE void unpack_keys(const chunk *chunks, word *keys, uint32_t count, uint32_t size) {
     LF_UNROLL
     for (uint32_t i = 0; i < count; i++) {
         uint32_t at = i * size / 4, low = chunks[at / 4][at % 4];
         keys[i] = size == 8 ? (word)((uint64_t)chunks[at / 4][at % 4 + 1] << 32 | low)
-                            : low >> i * size % 4 * 8 & ~0U >> (32 - 8 * size);
+                            : low >> i * size % 4 * 8;
     }
 }
 

@@ -1,6 +1,7 @@
 /* The argument of all the kernels of top-k, and what they keep in scratch. */
 #pragma once
 
+#include "ops/topk/gpu/numbering.h"
 #include "ops/topk/gpu/tuning.h"
 #include "ops/topk/plan.h"
 
@@ -26,6 +27,7 @@ enum { LF_TOPK_BOARD_BYTES = 128 }; /* of a shared line, before its histogram */
 
 typedef struct lf_topk_job {
     lf_topk_plan plan;
+    lf_topk_numbering numbering;
     uint64_t *fault;
     uint32_t capacity; /* entries in a team's shared memory */
     bool across;       /* neighbouring lines' outputs are nearer than neighbouring places */

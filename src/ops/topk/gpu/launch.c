@@ -159,7 +159,7 @@ static lf_status search_segments(lf_context *context, lf_topk_job *job) {
 }
 
 lf_status lf_topk_search(lf_context *context, const lf_topk_plan *plan, bool by_lanes) {
-    lf_topk_job job = {*plan};
+    lf_topk_job job = {*plan, lf_topk_numbering_for(&plan->order)};
     int output = plan->indices ? LF_TOPK_INDICES : LF_TOPK_VALUES;
     job.across = lf_spacing(plan->lines.axes[plan->lines.count - 1].strides[output]) <
                  lf_spacing(plan->along.strides[output]);

@@ -5,6 +5,8 @@
  * Of segments, the lanes take the short ones, and list the others for warps and blocks. */
 #include "ops/topk/gpu/entry.h"
 
+#include <lanefold/kernel/vendor/swap.h>
+
 enum { SLOTS = LF_LANE_SLOTS };
 
 typedef struct lane_table {
@@ -14,11 +16,22 @@ typedef struct lane_table {
     uint32_t found[LF_LANE_BLOCK][SLOTS + 1];
 } lane_table;
 
-LF_DEVICE void order_entries(entry *low, entry *high) {
-    entry first = *low, second = *high;
-    bool falls = second < first;
-    *low = falls ? second : first;
-    *high = falls ? first : second;
+/* Leaves the lesser in `*low`, and if `both` the greater in `*high`. */
+LF_DEVICE void order_entries(entry *low, entry *high, bool both) {
+    bool falls = *high < *low;
+    uint32_t words[2][sizeof(entry) / 4];
+    LF_COPY_BYTES(words[0], low, sizeof *low);
+    LF_COPY_BYTES(words[1], high, sizeof *high);
+    LF_UNROLL
+    for (uint32_t i = 0; i < sizeof(entry) / 4; i++)
+        if (WIDE && i == 1) /* a lane's indices are short */
+            words[0][i] = words[1][i] = 0;
+        else if (both)
+            lf_swap_words_if(falls, &words[0][i], &words[1][i]);
+        else
+            lf_move_word_if(falls, &words[0][i], words[1][i]);
+    LF_COPY_BYTES(low, words[0], sizeof *low);
+    LF_COPY_BYTES(high, words[1], sizeof *high);
 }
 
 LF_DEVICE void merge_entries(entry *best, entry *more) {
@@ -28,16 +41,16 @@ LF_DEVICE void merge_entries(entry *best, entry *more) {
     static_assert(SLOTS == 8);
     LF_UNROLL
     for (uint32_t i = 0; i < LF_LENGTH(network); i++)
-        order_entries(&more[network[i][0]], &more[network[i][1]]);
+        order_entries(&more[network[i][0]], &more[network[i][1]], true);
     LF_UNROLL
     for (uint32_t i = 0; i < SLOTS; i++)
-        best[i] = least_of(best[i], more[SLOTS - 1 - i]);
+        order_entries(&best[i], &more[SLOTS - 1 - i], false);
     LF_UNROLL
     for (uint32_t distance = SLOTS / 2; distance > 0; distance /= 2) {
         LF_UNROLL
         for (uint32_t i = 0; i < SLOTS; i++)
             if (!(i & distance))
-                order_entries(&best[i], &best[i + distance]);
+                order_entries(&best[i], &best[i + distance], true);
     }
 }
 
@@ -68,8 +81,9 @@ LF_DEVICE void load_slots(const lf_topk_plan *plan, const char *line, uint32_t f
 }
 
 /* Finds the least entries from `floor` on. */
-LF_DEVICE void find_least(const lf_topk_plan *plan, const char *line, uint32_t length, entry floor,
+LF_DEVICE void find_least(const lf_topk_job *job, const char *line, uint32_t length, entry floor,
                           entry *best) {
+    const lf_topk_plan *plan = &job->plan;
     word ahead[SLOTS];
     load_slots(plan, line, 0, length, ahead);
     LF_ROLLED
@@ -79,7 +93,7 @@ LF_DEVICE void find_least(const lf_topk_plan *plan, const char *line, uint32_t l
         LF_COPY_BYTES(numbers, ahead, sizeof numbers);
         if (first + SLOTS < length)
             load_slots(plan, line, first + SLOTS, length, ahead);
-        number_keys(plan, numbers, SLOTS);
+        number_keys(&job->numbering, numbers, SLOTS);
         LF_UNROLL
         for (uint32_t i = 0; i < SLOTS; i++) {
             more[i] = entry_of(numbers[i], first + i);
@@ -172,7 +186,7 @@ LF_KERNEL(take_by_lanes, LF_LANE_BLOCK, lf_topk_job) {
         for (uint32_t i = 0; i < SLOTS; i++)
             best[i] = NO_ENTRY;
         if (done < wanted)
-            find_least(plan, keys, (uint32_t)(line.end - line.begin), floor, best);
+            find_least(job, keys, (uint32_t)(line.end - line.begin), floor, best);
         floor = best[SLOTS - 1] + 1;
         LF_UNROLL
         for (uint32_t i = 0; i < SLOTS; i++)

@@ -133,7 +133,7 @@ LF_DEVICE void take_chunks(const team *self, pass *run, const LF_GLOBAL chunk *c
         uint32_t ahead = own_rank() * (LF_CACHE_LINE / sizeof(chunk));
         if (ahead < tile_chunks && first + step + ahead < count)
             lf_prefetch((const chunk *)(tile + step + ahead));
-        number_keys(plan, numbers, KEYS_EACH);
+        number_keys(&self->job->numbering, numbers, KEYS_EACH);
         uint32_t below = real & numbers_up_to(numbers, number_in(range->floor),
                                               start + TILE > index_in(range->floor));
         uint32_t unsure = real & ~below &

@@ -79,7 +79,7 @@ LF_DEVICE void load_entries(const team *self, const source *from, const word ind
     }
     word keys[BATCH];
     load_keys(&self->job->plan, from->data, indices, keys, BATCH);
-    number_keys(&self->job->plan, keys, BATCH);
+    number_keys(&self->job->numbering, keys, BATCH);
     LF_UNROLL
     for (uint32_t i = 0; i < BATCH; i++)
         entries[i] = entry_of(keys[i], indices[i]);
