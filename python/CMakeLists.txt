@@ -13,10 +13,10 @@ if(NOT Python_FOUND)
 endif()
 
 set(package ${PROJECT_BINARY_DIR}/python/lanefold)
-file(MAKE_DIRECTORY ${package})
-file(GLOB glue CONFIGURE_DEPENDS lanefold/*.py lanefold/*.pyi lanefold/py.typed)
+file(GLOB_RECURSE glue CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  lanefold/*.py lanefold/*.pyi lanefold/py.typed)
 foreach(file IN LISTS glue)
-  configure_file(${file} ${package} COPYONLY)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/python/${file} COPYONLY)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.c)

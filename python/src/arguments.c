@@ -89,13 +89,17 @@ bool read_axis(PyObject *value, int32_t *axis) {
     return *axis == number || RAISE(PyExc_ValueError, "axis %.80R is out of range", value);
 }
 
-bool read_unsigned(PyObject *value, const char *name, uint64_t *number) {
-    if (!value)
-        return true;
+static bool read_whole(PyObject *value, const char *name, lf_type type, uint64_t *bits) {
     OWNED PyObject *whole = PyBool_Check(value) ? nullptr : PyNumber_Index(value);
-    if (!whole)
-        return refuse_type(value, name, "an integer");
-    return read_item(whole, name, LF_U64, number);
+    return whole ? read_item(whole, name, type, bits) : refuse_type(value, name, "an integer");
+}
+
+bool read_integer(PyObject *value, const char *name, int64_t *number) {
+    return !value || read_whole(value, name, LF_I64, (uint64_t *)number);
+}
+
+bool read_unsigned(PyObject *value, const char *name, uint64_t *number) {
+    return !value || read_whole(value, name, LF_U64, number);
 }
 
 static bool read_integer_item(PyObject *value, const char *name, lf_type type, uint64_t *bits) {
@@ -106,9 +110,8 @@ static bool read_integer_item(PyObject *value, const char *name, lf_type type, u
                      lf_type_name(type));
     }
     int width = type == LF_BOOL ? 1 : 8 * (int)lf_type_size(type);
-    bool is_signed = (type & 0xFF) == (LF_I8 & 0xFF);
-    *bits = is_signed ? (uint64_t)PyLong_AsLongLong(whole) : PyLong_AsUnsignedLongLong(whole);
-    uint64_t above_lowest = *bits + (is_signed ? 1ULL << (width - 1) : 0);
+    *bits = is_signed(type) ? (uint64_t)PyLong_AsLongLong(whole) : PyLong_AsUnsignedLongLong(whole);
+    uint64_t above_lowest = *bits + (is_signed(type) ? 1ULL << (width - 1) : 0);
     if (!PyErr_Occurred() && above_lowest >> (width - 1) <= 1)
         return true;
     PyErr_Clear();
@@ -120,7 +123,7 @@ bool read_item(PyObject *value, const char *name, lf_type type, uint64_t *bits) 
     if (is_storage_format(type))
         return RAISE(PyExc_TypeError, "%s is a number, but %s is only a storage format", name,
                      lf_type_name(type));
-    if (type != LF_F16 && type != LF_BF16 && type != LF_F32 && type != LF_F64)
+    if (!is_float(type))
         return read_integer_item(value, name, type, bits);
     double real = 0;
     if (!read_real(value, name, &real))

@@ -27,6 +27,7 @@ bool read_text(PyObject *value, const char *name, const char **text);
 bool read_flag(PyObject *value, const char *name, bool *flag);
 bool read_real(PyObject *value, const char *name, double *real);
 bool read_axis(PyObject *value, int32_t *axis);
+bool read_integer(PyObject *value, const char *name, int64_t *number);
 bool read_unsigned(PyObject *value, const char *name, uint64_t *number);
 
 /* Stores a number as an item of `type`, in the low bytes of `bits`. */

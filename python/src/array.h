@@ -1,6 +1,6 @@
 /* Arrays of any framework, seen as lf_tensor.
  *
- * The rules of each framework are written in lanefold/_frameworks.py. numpy.c and torch.c are
+ * The rules of each framework are written in lanefold/_frameworks. numpy.c and torch.c are
  * short cuts past that code for plain arrays, and leave anything unusual to it. */
 #pragma once
 
@@ -26,6 +26,16 @@ static inline void array_release(array *self) {
     Py_XDECREF(self->object);
     Py_XDECREF(self->owner);
 }
+
+/* The product of the lengths of its first `axes` axes. */
+static inline int64_t leading_items(const array *self, int32_t axes) {
+    int64_t items = 1;
+    for (int32_t axis = 0; axis < axes && axis < self->tensor.rank; axis++)
+        items *= self->shape[axis];
+    return items;
+}
+
+static inline int64_t array_items(const array *self) { return leading_items(self, LF_MAX_RANK); }
 
 typedef enum access_mode { READ, WRITE } access_mode;
 
@@ -64,7 +74,7 @@ static inline bool is_number(PyObject *value) {
     return PyFloat_Check(value) || PyLong_Check(value);
 }
 
-/* Makes an array of floats beside the input, of which each is `number`, rounded once. */
+/* Makes an array beside the input, of which each is `number`, rounded once. */
 bool array_of_number(const array *input, PyObject *number, const char *name, const layout *wanted,
                      array *self);
 

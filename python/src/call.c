@@ -5,7 +5,7 @@
 /* Under a microsecond or two of work. Taking the GIL back from a busy thread costs milliseconds. */
 enum { TINY_ITEMS = 4096 };
 
-static bool is_tiny(const array *self) {
+bool is_tiny(const array *self) {
     int64_t items = 1;
     for (int32_t axis = 0; axis < self->tensor.rank; axis++)
         if (__builtin_mul_overflow(items, self->shape[axis], &items))

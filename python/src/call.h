@@ -9,6 +9,9 @@ typedef struct call {
     bool waits;            /* the framework has no stream to order the results on */
 } call;
 
+/* Whether a CPU is done with it too soon to be worth letting go of the GIL. */
+bool is_tiny(const array *self);
+
 /* Finds this thread's context for the input's device and current stream, and lets go of the GIL
  * unless the call is tiny. After it succeeds, touch no Python object until call_end. */
 bool call_begin(const array *input, const array *output, call *self);

@@ -2,6 +2,8 @@
 #include "call.h"
 #include "names.h"
 
+#include <string.h>
+
 const char argsort_columns_doc[] =
     "argsort_columns($module, columns, axis=-1, descending=False, offsets=None, *, out=None, "
     "count=None, dtype=None)\n--\n\n"
@@ -37,6 +39,18 @@ static bool is_listing(PyObject *value) {
     return value && (PyList_Check(value) || PyTuple_Check(value));
 }
 
+/* The library would compare it with the indices, which the user never saw. */
+static bool check_alike(const array *columns, int32_t number) {
+    const array *other = &columns[number];
+    if (other->tensor.rank == columns->tensor.rank &&
+        memcmp(other->shape, columns->shape, (size_t)other->tensor.rank * sizeof(int64_t)) == 0)
+        return true;
+    OWNED PyObject *first = tuple_of(columns->tensor.rank, columns->shape);
+    OWNED PyObject *shape = first ? tuple_of(other->tensor.rank, other->shape) : nullptr;
+    return shape && RAISE(PyExc_ValueError, "columns[%d] has shape %R, but columns[0] has %R",
+                          number, shape, first);
+}
+
 static bool read_columns(PyObject *value, table *self) {
     if (!is_listing(value))
         return refuse_type(value, "columns", "a list or tuple of arrays");
@@ -57,6 +71,8 @@ static bool read_columns(PyObject *value, table *self) {
             !check_same_stream(self->arrays, &self->arrays[i], "a column"))
             return false;
         self->tensors[i] = self->arrays[i].tensor;
+        if (!check_alike(self->arrays, i))
+            return false;
     }
     return true;
 }

@@ -22,17 +22,9 @@ PyObject *glue_module(void) {
 }
 
 static PyMethodDef functions[] = {
-    {"reduce", (void *)module_reduce, METH_FASTCALL | METH_KEYWORDS, reduce_doc},
-    {"scan", (void *)module_scan, METH_FASTCALL | METH_KEYWORDS, scan_doc},
-    {"sort", (void *)module_sort, METH_FASTCALL | METH_KEYWORDS, sort_doc},
-    {"argsort", (void *)module_argsort, METH_FASTCALL | METH_KEYWORDS, argsort_doc},
-    {"argsort_columns", (void *)module_argsort_columns, METH_FASTCALL | METH_KEYWORDS,
-     argsort_columns_doc},
-    {"sort_pairs", (void *)module_sort_pairs, METH_FASTCALL | METH_KEYWORDS, sort_pairs_doc},
-    {"cast", (void *)module_cast, METH_FASTCALL | METH_KEYWORDS, cast_doc},
-    {"math", (void *)module_math, METH_FASTCALL | METH_KEYWORDS, math_doc},
-    {"quantize", (void *)module_quantize, METH_FASTCALL | METH_KEYWORDS, quantize_doc},
-    {"dequantize", (void *)module_dequantize, METH_FASTCALL | METH_KEYWORDS, dequantize_doc},
+#define FUNCTION_NAME(name)                                                                        \
+    {#name, (void *)module_##name, METH_FASTCALL | METH_KEYWORDS, name##_doc},
+#include "functions.def"
     {"synchronize", module_synchronize, METH_O, synchronize_doc},
     {},
 };

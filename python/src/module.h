@@ -21,6 +21,12 @@ bool raise_status(lf_status status);
 
 static inline bool succeeded(lf_status status) { return status == LF_OK || raise_status(status); }
 
+static inline bool is_signed(lf_type type) { return (type & 0xFF) == (LF_I8 & 0xFF); }
+
+static inline bool is_float(lf_type type) {
+    return (type & 0xFF) > (LF_U8 & 0xFF) && type != LF_BOOL;
+}
+
 /* The 8-bit floats, and all that is narrower. */
 static inline bool is_storage_format(lf_type type) {
     return (type & 0xFF) >= (LF_E4M3FN & 0xFF) || (type >> 8 & 0xFF) < 8;
@@ -29,10 +35,13 @@ static inline bool is_storage_format(lf_type type) {
 /* lanefold._frameworks, borrowed. It is imported at first use, and NumPy with it. */
 PyObject *glue_module(void);
 
-typedef PyObject *module_function(PyObject *, PyObject *const *given, Py_ssize_t count,
-                                  PyObject *keywords);
-module_function module_reduce, module_scan, module_sort, module_argsort, module_argsort_columns,
-    module_sort_pairs, module_cast, module_math, module_quantize, module_dequantize;
+/* Each function is module_NAME, with the docstring NAME_doc. */
+#define FUNCTION_NAME(name)                                                                        \
+    PyObject *module_##name(PyObject *, PyObject *const *given, Py_ssize_t count,                  \
+                            PyObject *keywords);                                                   \
+    extern const char name##_doc[];
+#include "functions.def"
+#undef FUNCTION_NAME
+
 PyObject *module_synchronize(PyObject *, PyObject *like);
-extern const char reduce_doc[], scan_doc[], sort_doc[], argsort_doc[], argsort_columns_doc[],
-    sort_pairs_doc[], cast_doc[], math_doc[], quantize_doc[], dequantize_doc[], synchronize_doc[];
+extern const char synchronize_doc[];

@@ -107,3 +107,11 @@ bool read_either(PyObject *value, const char *name, const char *first, const cha
            RAISE(PyExc_ValueError, "%s is %.80R, but must be '%s' or '%s'", name, value, first,
                  second);
 }
+
+bool read_nan_policy(PyObject *value, lf_nan_policy *policy) {
+    bool ignores = false;
+    if (!read_either(value, "nan", "propagate", "ignore", &ignores))
+        return false;
+    *policy = ignores ? LF_NAN_IGNORE : LF_NAN_PROPAGATE;
+    return true;
+}

@@ -17,6 +17,7 @@ bool memo_recall(const memo *self, PyObject *object, intptr_t *meaning);
 void memo_keep(memo *self, PyObject *object, intptr_t meaning);
 
 bool read_operator(PyObject *value, lf_operator *op);
+bool read_nan_policy(PyObject *value, lf_nan_policy *policy);
 bool read_rounding(PyObject *value, lf_rounding *rounding);
 bool read_function(PyObject *value, lf_function *function);
 bool read_scheme(PyObject *value, const lf_scheme **scheme);

@@ -1,12 +1,13 @@
 /* lanefold.reduce */
 #include "call.h"
+#include "mask.h"
 #include "names.h"
 #include "storage.h"
 
 const char reduce_doc[] =
     "reduce($module, x, op='sum', axes=None, keepdims=False, dtype=None, offsets=None, "
     "nan='propagate', *, out=None, count=None, ddof=0, alpha=1, beta=0, accumulator=None, "
-    "source=None)\n--\n\n"
+    "source=None, valid=None)\n--\n\n"
     "Reduce x over axes or segments, and return the same kind of array.\n\n"
     "op           sum, prod, min, max, absmax, mean, norm1, norm2, var, std, argmin, argmax,\n"
     "             argabsmax, and, or, xor; or a pair such as ('mean', 'var'), for a tuple of\n"
@@ -21,7 +22,8 @@ const char reduce_doc[] =
     "ddof         var and std divide by the number of items less this\n"
     "alpha, beta  out = alpha * result + beta * out\n"
     "accumulator  'f64' widens the arithmetic on narrower floats\n"
-    "source       the fp8 format whose codes a uint8 x holds";
+    "source       the fp8 format whose codes a uint8 x holds\n"
+    "valid        bools in x's shape, or a Bitmap: an item whose flag is clear takes no part";
 
 enum {
     X,
@@ -37,13 +39,15 @@ enum {
     ALPHA,
     BETA,
     ACCUMULATOR,
-    SOURCE
+    SOURCE,
+    VALID
 };
 
 static signature parameters = {"reduce",
                                .positional = OUT,
                                {"x", "op", "axes", "keepdims", "dtype", "offsets", "nan", "out",
-                                "count", "ddof", "alpha", "beta", "accumulator", "source"}};
+                                "count", "ddof", "alpha", "beta", "accumulator", "source",
+                                "valid"}};
 
 /* The arguments that are not arrays. */
 typedef struct request {
@@ -100,14 +104,6 @@ static bool read_axes(PyObject *value, int32_t axes[LF_MAX_RANK], lf_reduce_opti
         if (!item || !read_axis(item, &axes[i]))
             return false;
     }
-    return true;
-}
-
-static bool read_nan_policy(PyObject *value, lf_nan_policy *policy) {
-    bool ignores = false;
-    if (!read_either(value, "nan", "propagate", "ignore", &ignores))
-        return false;
-    *policy = ignores ? LF_NAN_IGNORE : LF_NAN_PROPAGATE;
     return true;
 }
 
@@ -170,7 +166,7 @@ static PyObject *reduce_pair(const request *self, const array *input, layout *wa
 }
 
 PyObject *module_reduce(PyObject *, PyObject *const *given, Py_ssize_t count, PyObject *keywords) {
-    PyObject *values[SOURCE + 1] = {};
+    PyObject *values[VALID + 1] = {};
     int32_t axes[LF_MAX_RANK];
     request self = {.options = {sizeof self.options}, .scale = {1, 0}};
     bool has_options = count > AXES || keywords;
@@ -178,12 +174,15 @@ PyObject *module_reduce(PyObject *, PyObject *const *given, Py_ssize_t count, Py
     ARRAY(input);
     ARRAY(offsets);
     ARRAY(item_count);
+    ARRAY(flags);
     if (!bind_arguments(&parameters, given, count, keywords, values) ||
         !read_results(values[OP], values[OUT], &self) ||
         (has_options && !read_options(values, axes, &self)) ||
         !array_from_codes(values[X], "x", values[SOURCE], &input) ||
         !array_beside(&input, values[OFFSETS], "offsets", &offsets, &self.options.offsets) ||
         !array_beside(&input, values[COUNT], "count", &item_count, &self.options.count) ||
+        (values[VALID] &&
+         !read_mask(&input, values[VALID], "valid", &flags, &self.options.valid)) ||
         !plan_shape(&self, &input, &wanted))
         return nullptr;
     if (self.count == 2)

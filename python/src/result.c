@@ -89,17 +89,22 @@ bool array_for_result(const array *input, PyObject *out, const char *name, const
                                            : create(input, wanted, self);
 }
 
+/* A signed integer's bits are extended, as read_item gives them. */
+static PyObject *number_of(lf_type type, uint64_t bits) {
+    if (is_float(type))
+        return PyFloat_FromDouble(type == LF_F64 ? lf_f64_from_bits(bits)
+                                                 : lf_decode(type, (uint32_t)bits));
+    return is_signed(type) ? PyLong_FromLongLong((int64_t)bits) : PyLong_FromUnsignedLongLong(bits);
+}
+
 bool array_of_number(const array *input, PyObject *number, const char *name, const layout *wanted,
                      array *self) {
-    if (wanted->type != LF_F16 && wanted->type != LF_BF16 && wanted->type != LF_F32)
-        return RAISE(PyExc_TypeError, "%s is a number, which cannot stand for an array of %s", name,
-                     lf_type_name(wanted->type));
     uint64_t bits;
     if (!read_item(number, name, wanted->type, &bits))
         return false;
     OWNED PyObject *made = PyObject_CallMethod(
-        input->framework, "full", "ONsd", input->object, tuple_of(wanted->rank, wanted->shape),
-        lf_type_name(wanted->type), (double)lf_decode(wanted->type, (uint32_t)bits));
+        input->framework, "full", "ONsN", input->object, tuple_of(wanted->rank, wanted->shape),
+        lf_type_name(wanted->type), number_of(wanted->type, bits));
     return made && array_from(made, name, READ, self);
 }
 

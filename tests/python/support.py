@@ -96,3 +96,36 @@ def assert_close(got: Any, expected: Any, dtype: np.dtype, scale: float = 1) -> 
     loss = 64 * float(np.finfo("f8" if dtype.itemsize == 8 else "f4").eps)
     rounding = float(ml_dtypes.finfo(dtype).eps)
     np.testing.assert_allclose(got.astype("f8"), expected, rounding + loss, loss * scale)
+
+
+def order(x: np.ndarray, axis: int = -1, descending: bool = False) -> np.ndarray:
+    """A descending sort is stable too: the rising one of the reversed keys, mirrored."""
+    with np.errstate(invalid="ignore"):
+        values = x if x.dtype.kind in "biu" else x.astype("f8")
+    if not descending:
+        return np.argsort(values, axis, stable=True)
+    return x.shape[axis] - 1 - np.flip(np.argsort(np.flip(values, axis), axis, stable=True), axis)
+
+
+def keys_of(type: str, length: int) -> np.ndarray:
+    """Any bits, so NaNs of either sign too; a third are repeated, and many are zeros."""
+    dtype, random = DTYPES[type], np.random.default_rng(length)
+    if type in STORAGE:
+        return random.choice(every_code(type), length)
+    if type == "bool":
+        return sample(bool, length)
+    bits = sample(f"u{dtype.itemsize}", length)
+    bits[::3] = random.choice(bits[:9], len(bits[::3]))
+    bits[::7] &= 1 << (8 * dtype.itemsize - 1)
+    return from_codes(bits, type)
+
+
+def views_of(whole: np.ndarray) -> list[np.ndarray]:
+    """Of an array with two axes or more."""
+    return [whole, whole.T, whole[::-1, 1::2], np.broadcast_to(whole[0], whole.shape)]
+
+
+def assert_all_same(got: Any, expected: Any) -> None:
+    assert isinstance(got, tuple)
+    for each, wanted in zip(got, expected, strict=True):
+        assert_same_bits(each, wanted)

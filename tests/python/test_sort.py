@@ -7,31 +7,9 @@ import numpy as np
 import pytest
 
 from .frameworks import Framework, fetch
-from .support import DTYPES, FP8, STORAGE, assert_same_bits, every_code, from_codes, sample
+from .support import DTYPES, FP8, assert_same_bits, keys_of, order, sample, views_of
 
 X = np.array([3, 1, 2], "i4")
-
-
-def order(x: np.ndarray, axis: int = -1, descending: bool = False) -> np.ndarray:
-    """A descending sort is stable too: the rising one of the reversed keys, mirrored."""
-    with np.errstate(invalid="ignore"):
-        values = x if x.dtype.kind in "biu" else x.astype("f8")
-    if not descending:
-        return np.argsort(values, axis, stable=True)
-    return x.shape[axis] - 1 - np.flip(np.argsort(np.flip(values, axis), axis, stable=True), axis)
-
-
-def keys_of(type: str, length: int) -> np.ndarray:
-    """Any bits, so NaNs of either sign too; a third are repeated, and many are zeros."""
-    dtype, random = DTYPES[type], np.random.default_rng(length)
-    if type in STORAGE:
-        return random.choice(every_code(type), length)
-    if type == "bool":
-        return sample(bool, length)
-    bits = sample(f"u{dtype.itemsize}", length)
-    bits[::3] = random.choice(bits[:9], len(bits[::3]))
-    bits[::7] &= 1 << (8 * dtype.itemsize - 1)
-    return from_codes(bits, type)
 
 
 @pytest.mark.parametrize("descending", [False, True])
@@ -53,6 +31,13 @@ def test_axes_and_views(axis: int) -> None:
         assert_same_bits(indices, expected.astype("i4"))
         assert_same_bits(keys, np.take_along_axis(x, expected, axis))
         assert_same_bits(lf.sort(x, axis), keys)
+
+
+def test_no_axis_flattens() -> None:
+    for x in *views_of(keys_of("f32", 600).reshape(20, 30)), np.float32(2), np.zeros((3, 0)).T:
+        assert_same_bits(lf.argsort(x, None), order(x.ravel()))
+        assert_same_bits(lf.sort(x, axis=None), x.ravel()[order(x.ravel())])
+    assert lf.sort([[3, 1], [2, 0]], None).tolist() == [0, 1, 2, 3]
 
 
 def test_empty_arrays_and_single_numbers() -> None:
@@ -128,7 +113,9 @@ def test_wrong_columns() -> None:
         lf.argsort_columns([])
     with pytest.raises(ValueError, match="1 flags, but there are 2 columns"):
         lf.argsort_columns([X, X], descending=[True])
-    with pytest.raises(ValueError, match=r"columns\[1\] has shape \(2\)"):
+    with pytest.raises(
+        ValueError, match=r"columns\[1\] has shape \(2,\), but columns\[0\] has \(3,\)"
+    ):
         lf.argsort_columns([X, X[1:]])
 
 
@@ -160,6 +147,7 @@ def test_frameworks(framework: Framework) -> None:
         (lf.sort, {"out": X[::-1]}, ValueError, "overlaps keys"),
         (lf.argsort, {"dtype": "u8"}, TypeError, "i32 or i64"),
         (lf.argsort, {"return_keys": True, "out": X}, TypeError, "tuple of two"),
+        (lf.sort_pairs, {"values": X, "axis": None}, TypeError, "axis must be an integer"),
         (lf.sort_pairs, {}, TypeError, "needs values"),
         (lf.sort_pairs, {"values": np.zeros(4)}, ValueError, "must start with"),
         (lf.sort_pairs, {"values": np.zeros((2, 3)).T}, ValueError, "dense and row-major"),
