@@ -19,6 +19,11 @@ static const struct {
     {"scan", scan_command, profile_scan_command,
      "running sum, max and more, along an axis or by segments"},
     {"sort", sort_command, profile_sort_command, "sort or argsort, along an axis or by segments"},
+    {"topk", topk_command, profile_topk_command, "the k largest or smallest items, or the k-th"},
+    {"select", select_command, profile_select_command,
+     "the items that a mask or a comparison picks"},
+    {"unique", unique_command, profile_unique_command, "distinct items or runs, and their counts"},
+    {"histogram", histogram_command, profile_histogram_command, "count the items in each bin"},
     {"cast", cast_command, profile_cast_command, "convert to another type, from f64 down to fp4"},
     {"math", math_command, profile_math_command, "correctly rounded functions of f16 and bf16"},
     {"quantize", quantize_command, profile_quantize_command,
@@ -32,13 +37,14 @@ static bool is_either(const char *text, const char *first, const char *second) {
 }
 
 static void print_help(FILE *stream, bool profile) {
-    fputs(profile
-              ? "Usage: lanefold profile COMMAND -D LENGTHS [OPTION]...\n\n"
-                "Verifies and times one operation on generated data.\n"
-              : "Usage: lanefold COMMAND [ARGUMENT]...\n\n"
-                "Reduces, scans, sorts, converts and quantises .npy, safetensors and raw files,\n"
-                "on a CPU or GPU.\n",
-          stream);
+    fputs(
+        profile
+            ? "Usage: lanefold profile COMMAND -D LENGTHS [OPTION]...\n\n"
+              "Verifies and times one operation on generated data.\n"
+            : "Usage: lanefold COMMAND [ARGUMENT]...\n\n"
+              "Reduces, scans, sorts, selects, counts, converts and quantises the items of .npy,\n"
+              "safetensors and raw files, on a CPU or GPU.\n",
+        stream);
     fputs("\nCommands:\n", stream);
     for (size_t i = 0; i < LENGTH(commands); i++)
         if (!profile || commands[i].profile)

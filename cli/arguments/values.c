@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char *skip_space(const char *text, const char *end) {
@@ -14,7 +15,7 @@ static const char *skip_space(const char *text, const char *end) {
     return text;
 }
 
-word_list split_list(const char *name, const char *text, const char *separators) {
+list_reader open_list(const char *name, const char *text, const char *separators) {
     const char *end = text + strlen(text), *next = skip_space(text, end);
     while (end > next && isspace((unsigned char)end[-1]))
         end--;
@@ -22,21 +23,32 @@ word_list split_list(const char *name, const char *text, const char *separators)
         fail_usage("%s is empty", name);
     if ((*next == '(' && end[-1] == ')') || (*next == '[' && end[-1] == ']'))
         next = skip_space(next + 1, --end);
+    return (list_reader){name, text, separators, next, end};
+}
+
+bool next_word(list_reader *self) {
+    const char *start = self->next, *next = start, *end = self->end;
+    if (next >= end)
+        return false;
+    while (next < end && !isspace((unsigned char)*next) && !strchr(self->separators, *next))
+        next++;
+    size_t length = (size_t)(next - start);
+    self->count++;
+    if (length == 0 || length >= sizeof self->word)
+        fail_usage("%s: item %d of \"%s\" is %s", self->name, self->count, self->text,
+                   length ? "too long" : "empty");
+    snprintf(self->word, sizeof self->word, "%.*s", (int)length, start);
+    next = skip_space(next, end);
+    self->next = next < end && strchr(self->separators, *next) ? skip_space(next + 1, end) : next;
+    return true;
+}
+
+word_list split_list(const char *name, const char *text, const char *separators) {
     word_list list = {};
-    while (next < end) {
-        const char *start = next;
-        while (next < end && !isspace((unsigned char)*next) && !strchr(separators, *next))
-            next++;
-        size_t length = (size_t)(next - start);
+    for (list_reader reader = open_list(name, text, separators); next_word(&reader);) {
         if (list.count == LF_MAX_RANK)
             fail_usage("%s has more than %d items, which is the limit", name, LF_MAX_RANK);
-        if (length == 0 || length >= sizeof list.words[0])
-            fail_usage("%s: item %d of \"%s\" is %s", name, list.count + 1, text,
-                       length ? "too long" : "empty");
-        memcpy(list.words[list.count++], start, length);
-        next = skip_space(next, end);
-        if (next < end && strchr(separators, *next))
-            next = skip_space(next + 1, end);
+        memcpy(list.words[list.count++], reader.word, sizeof reader.word);
     }
     return list;
 }
@@ -82,6 +94,13 @@ void read_unsigned(const char *name, const char *text, void *target) {
 
 void read_type(const char *name, const char *text, void *target) {
     check_value(name, lf_type_parse(text, target));
+}
+
+void read_index_type(const char *name, const char *text, void *target) {
+    lf_type *type = target;
+    read_type(name, text, type);
+    if (*type != LF_I32 && *type != LF_I64)
+        fail_usage("%s must be i32 or i64, not %s", name, lf_type_name(*type));
 }
 
 void read_axis(const char *name, const char *text, void *target) {

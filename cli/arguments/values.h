@@ -4,9 +4,18 @@
 #include "arguments/options.h"
 #include "base/array.h"
 
+enum { WORD_BYTES = 64 };
+
+/* Walks a list of any length. */
+typedef struct list_reader {
+    const char *name, *text, *separators, *next, *end;
+    int32_t count; /* of the words read */
+    char word[WORD_BYTES];
+} list_reader;
+
 typedef struct word_list {
     int32_t count;
-    char words[LF_MAX_RANK][64];
+    char words[LF_MAX_RANK][WORD_BYTES];
 } word_list;
 
 typedef struct axis_list {
@@ -20,7 +29,11 @@ typedef struct shape_choice {
     array layout; /* its rank and shape */
 } shape_choice;
 
-/* Splits "0,2", "0, 2", "0 2", "(0, 2)" or "[0, 2,]". Only brackets can hold an empty list. */
+/* Takes "0,2", "0, 2", "0 2", "(0, 2)" or "[0, 2,]". Only brackets can hold an empty list. */
+list_reader open_list(const char *name, const char *text, const char *separators);
+bool next_word(list_reader *self);
+
+/* The same for a short list, all at once. */
 word_list split_list(const char *name, const char *text, const char *separators);
 
 int64_t parse_integer(const char *name, const char *text, int64_t lowest, int64_t highest);
@@ -34,6 +47,7 @@ flag_reader read_text;       /* const char * */
 flag_reader read_real;       /* double, finite */
 flag_reader read_unsigned;   /* uint64_t */
 flag_reader read_type;       /* lf_type */
+flag_reader read_index_type; /* lf_type, i32 or i64 */
 flag_reader read_axis;       /* int32_t */
 flag_reader read_axes;       /* axis_list */
 flag_reader read_shape;      /* shape_choice; also from "3x4" */

@@ -76,11 +76,22 @@ void fail_usage(const char *format, ...) {
     leave(EXIT_USAGE);
 }
 
-const char *problem_from(lf_status status) { return status == LF_OK ? nullptr : lf_last_error(); }
+static thread_local const char *own_problem;
+
+lf_status refuse_data(const char *problem) {
+    own_problem = problem;
+    return LF_ERROR_DATA;
+}
+
+const char *problem_from(lf_status status) {
+    const char *problem = own_problem ? own_problem : lf_last_error();
+    own_problem = nullptr;
+    return status == LF_OK ? nullptr : problem;
+}
 
 void check(lf_status status) {
     if (status != LF_OK)
-        fail("%s", lf_last_error());
+        fail("%s", problem_from(status));
 }
 
 static void on_ending_signal(int number) {

@@ -22,6 +22,9 @@ void check(lf_status status);
 /* The library's message, or null for LF_OK. */
 const char *problem_from(lf_status status);
 
+/* A failure whose message, for the next of those two, is the command's own. */
+lf_status refuse_data(const char *problem);
+
 /* Names a file to remove if the program fails or a signal ends it: two at most, at one time. */
 void remove_on_failure(const char *path);
 void keep_on_failure(const char *path); /* the same pointer */

@@ -48,6 +48,8 @@ static lf_status run(const operation *base, const processor *on, const operands 
     lf_tensor input = array_view(&arrays->input, on->device), offsets;
     lf_tensor first = array_view(&arrays->results[0], on->device);
     lf_reduce_options options = make_options(self, arrays, on->device, &offsets);
+    lf_tensor flags = array_view(&arrays->others[VALID_FLAGS], on->device);
+    options.valid = mask_of(self->mask_form, &flags);
     if (base->result_count == 1)
         return lf_reduce(on->context, self->ops[0], &input, &first, &options);
     lf_tensor second = array_view(&arrays->results[1], on->device);
@@ -128,8 +130,10 @@ int reduce_command(int argc, char **argv) {
     };
     add_reduce_options(&line, &self);
     add_offsets_option(&line, &files.offsets);
+    add_mask_options(&line, &files, &self.mask_form);
     add_file_options(&line, &files, true);
     files.input = *parse_command_line(&line, argc, argv);
+    check_mask_options(&files);
 
     reduction for_any_input = default_reduction();
     for (int i = 0; i < self.base.result_count; i++)

@@ -14,6 +14,7 @@ typedef struct reduction {
     lf_nan_policy nan;
     double ddof;
     lf_scale scale;
+    lf_mask mask_form;
     lf_type result_type, accumulator;
 } reduction;
 

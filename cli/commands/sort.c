@@ -74,13 +74,6 @@ static void read_bits(const char *name, const char *text, void *target) {
     options->end_bit = (int32_t)parse_integer(name, list.words[1], options->begin_bit + 1, 64);
 }
 
-static void read_index_type(const char *name, const char *text, void *target) {
-    lf_type *type = target;
-    read_type(name, text, type);
-    if (*type != LF_I32 && *type != LF_I64)
-        fail_usage("%s must be i32 or i64, not %s", name, lf_type_name(*type));
-}
-
 static void add_sort_options(command_line *line, sorting *self, char axis_letter) {
     const flag options[] = {
         {"axis", axis_letter, "AXIS", read_axis, &self->options.axis,

@@ -29,6 +29,10 @@ static output_format format_of(const char *path) {
     return has_suffix(path, ".npy") ? OUTPUT_NPY : OUTPUT_RAW;
 }
 
+bool output_holds_several(const char *argument) {
+    return has_suffix(argument, ".safetensors") || strcasestr(argument, ".safetensors:");
+}
+
 static bool is_same_file(const char *path, const input_file *input) {
     struct stat status;
     return stat(path, &status) == 0 && status.st_dev == input->status.st_dev &&

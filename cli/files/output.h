@@ -21,6 +21,9 @@ typedef struct output_file {
  * writing would destroy tensors of `input` (which may be null) that were not read. */
 output_file output_prepare(const char *argument, size_t capacity, const input_file *input);
 
+/* Whether that argument names a format for several tensors. */
+bool output_holds_several(const char *argument);
+
 /* Fails as wrong usage if `input` is the same file. */
 void output_spare(const output_file *output, const input_file *input);
 

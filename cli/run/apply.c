@@ -2,12 +2,15 @@
 
 #include "base/common.h"
 #include "base/fail.h"
+#include "base/memory.h"
 #include "files/load.h"
 #include "files/output.h"
 #include "print/report.h"
 #include "quantized/manifest.h"
 #include "run/offsets.h"
 #include "run/others.h"
+
+enum { SHARE_OF_MEMORY = 3 }; /* for results that wait for their output's header */
 
 typedef struct job {
     const operation *operation;
@@ -18,27 +21,8 @@ typedef struct job {
     output_file output;
     processor processor;
     report report;
+    operands *ahead; /* for each tensor, if the output waits for their counts */
 } job;
-
-void add_file_options(command_line *line, file_settings *settings, bool prints_arrays) {
-    const flag options[] = {
-        {"output", 'o', "FILE", read_text, &settings->output,
-         "write .npy, .safetensors or (any other suffix) raw bytes"},
-        {"dtype", 0, "TYPE", read_type, &settings->raw.type,
-         "the type of raw or untyped input: bool, i8 to i64, u8 to u64, f16,\n"
-         "bf16, f32, f64, or a storage format such as e4m3fn or e2m1"},
-        {"shape", 0, "LIST", read_open_shape, &settings->raw.shape,
-         "the shape of raw input; one length may be -1 (default: 1-D)"},
-        {"device", 0, "DEVICE", read_device, &settings->device,
-         "cpu, cuda:N, hip:N, emu32, emu64, or auto (the default), which\n"
-         "picks what finishes first"},
-        {"json", 0, nullptr, set_true, &settings->json, "print JSON"},
-        {prints_arrays ? "full" : nullptr, 0, nullptr, set_true, &settings->full,
-         "print every item of a large result"},
-        {},
-    };
-    add_options(line, options);
-}
 
 static const char *describe(job *self, const stored_tensor *tensor, operands *arrays) {
     *arrays = (operands){.input = tensor->items, .offsets = self->offsets.items};
@@ -57,6 +41,15 @@ static const char *describe(job *self, const stored_tensor *tensor, operands *ar
 static void stop_unless_listing(const job *self, const stored_tensor *tensor, const char *problem) {
     if (!self->input.listed || self->settings->output)
         fail_tensor(&self->input, tensor->name, problem);
+}
+
+static void plan_results(job *self, const stored_tensor *tensor, const operands *arrays) {
+    const operation *op = self->operation;
+    bool labelled = op->result_count > 1 || !(tensor->name || self->output.name);
+    for (int i = 0; i < op->result_count; i++) {
+        array result = filled_result(op, arrays, i);
+        output_plan(&self->output, tensor->name, labelled ? op->labels[i] : nullptr, &result);
+    }
 }
 
 /* Lays out the output and sums the work, so that most mistakes show before any of it is done. */
@@ -79,35 +72,57 @@ static workload plan(job *self) {
         work.items += (double)array_items(&arrays.input);
         work.bytes += (double)operands_bytes(&arrays);
         work.largest_bytes = MAX(work.largest_bytes, operands_bytes(&arrays));
-        bool labelled = op->result_count > 1 || !(tensor->name || self->output.name);
-        for (int j = 0; self->settings->output && j < op->result_count; j++)
-            output_plan(&self->output, tensor->name, labelled ? op->labels[j] : nullptr,
-                        &arrays.results[j]);
+        if (self->settings->output && !has_count(op))
+            plan_results(self, tensor, &arrays);
     }
     return work;
 }
 
-static void deliver(job *self, size_t index, operands *arrays) {
+static void deliver(job *self, size_t index, const operands *arrays) {
     size_t count = (size_t)self->operation->result_count;
-    if (self->settings->output) {
-        for (size_t i = 0; i < count; i++)
-            output_write(&self->output, index * count + i, &arrays->results[i]);
-        free_results(arrays);
+    array results[MOST_RESULTS];
+    for (size_t i = 0; i < count; i++) {
+        results[i] = filled_result(self->operation, arrays, (int)i);
+        if (self->settings->output) {
+            output_write(&self->output, index * count + i, &results[i]);
+            results[i].data = nullptr;
+        }
     }
     if (!self->settings->output || self->settings->json)
-        report_results(&self->report, &self->input.tensors[index], arrays->results);
+        report_results(&self->report, &self->input.tensors[index], results);
 }
 
 static const char *compute(job *self, const stored_tensor *tensor, operands *arrays) {
+    const char *problem = describe(self, tensor, arrays);
+    if (problem)
+        return problem;
     arrays->input = input_load(tensor);
     for (int i = 0; i < MOST_OTHERS; i++)
-        arrays->others[i] = input_load(other_for(&self->others[i], tensor));
+        if (self->settings->others[i])
+            arrays->others[i] = input_load(other_for(&self->others[i], tensor));
     allocate_results(self->operation, arrays);
-    const char *problem = run_from_host(self->operation, &self->processor, arrays);
+    problem = run_from_host(self->operation, &self->processor, arrays);
     input_unload(tensor, &arrays->input);
     for (int i = 0; i < MOST_OTHERS; i++)
-        input_unload(other_for(&self->others[i], tensor), &arrays->others[i]);
+        if (self->settings->others[i])
+            input_unload(other_for(&self->others[i], tensor), &arrays->others[i]);
     return problem;
+}
+
+/* A file's header needs every shape. Results that memory cannot keep are computed again later. */
+static void plan_by_computing(job *self) {
+    self->ahead = allocated(calloc(self->input.count + 1, sizeof *self->ahead));
+    size_t kept = 0, room = memory_limit() / SHARE_OF_MEMORY;
+    for (size_t i = 0; i < self->input.count; i++) {
+        const stored_tensor *tensor = &self->input.tensors[i];
+        const char *problem = compute(self, tensor, &self->ahead[i]);
+        if (problem)
+            fail_tensor(&self->input, tensor->name, problem);
+        plan_results(self, tensor, &self->ahead[i]);
+        kept += operands_bytes(&self->ahead[i]);
+        if (kept > room && i > 0)
+            free_results(&self->ahead[i]);
+    }
 }
 
 static bool apply_to_tensor(job *self, size_t index) {
@@ -117,10 +132,8 @@ static bool apply_to_tensor(job *self, size_t index) {
             output_write_copy(&self->output, index, 0, tensor->items.data, tensor->bytes);
         return true;
     }
-    operands arrays;
-    const char *problem = describe(self, tensor, &arrays);
-    if (!problem)
-        problem = compute(self, tensor, &arrays);
+    operands arrays = self->ahead ? self->ahead[index] : (operands){};
+    const char *problem = arrays.results->data ? nullptr : compute(self, tensor, &arrays);
     if (problem) {
         stop_unless_listing(self, tensor, problem);
         report_problem(&self->report, tensor, problem);
@@ -169,14 +182,17 @@ int apply_to_input(const operation *op, const file_settings *settings, input_fil
     job self = {op, settings, input};
     self.offsets = offsets_open(settings->offsets);
     for (int i = 0; i < MOST_OTHERS; i++)
-        self.others[i] = other_open(settings->others[i], settings->raw);
+        self.others[i] = other_open(settings->others[i], format_of_other(settings, i));
     selection_check(&settings->chosen, &self.input);
     if (settings->output)
         prepare_output(&self);
     workload work = plan(&self);
     self.processor = processor_open(
         settings->device.given ? settings->device.device : soonest_device(&work), nullptr);
+    if (settings->output && has_count(op))
+        plan_by_computing(&self);
     size_t failures = apply_to_all(&self);
+    free(self.ahead);
     if (failures > 0)
         warn("%zu of the %zu tensors in %s gave no result; their rows say why", failures,
              self.input.count, self.input.path);

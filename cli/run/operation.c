@@ -2,6 +2,20 @@
 
 #include "base/fail.h"
 
+bool has_count(const operation *self) {
+    for (int i = 0; i < self->result_count; i++)
+        if (self->counted[i])
+            return true;
+    return false;
+}
+
+array filled_result(const operation *self, const operands *arrays, int index) {
+    array result = arrays->results[index];
+    if (self->counted[index])
+        result.shape[0] = arrays->found;
+    return result;
+}
+
 size_t operands_bytes(const operands *arrays) {
     size_t bytes = array_bytes(&arrays->input) + array_bytes(&arrays->offsets);
     for (int i = 0; i < MOST_OTHERS; i++)
@@ -37,10 +51,12 @@ lf_status stage(const operation *self, const processor *on, const operands *host
                 operands *staged) {
     lf_status status = LF_OK;
     *staged = *host;
+    staged->count = (array){has_count(self) ? LF_I64 : LF_TYPE_DEFAULT, .data = &staged->found};
     if (is_host(on))
         return status;
     move_to_device(on, true, &staged->input, &status);
     move_to_device(on, true, &staged->offsets, &status);
+    move_to_device(on, false, &staged->count, &status);
     for (int i = 0; i < MOST_OTHERS; i++)
         move_to_device(on, true, &staged->others[i], &status);
     for (int i = 0; i < MOST_RESULTS; i++)
@@ -53,6 +69,7 @@ void unstage(const processor *on, const operands *staged) {
         return;
     lf_free(on->context, staged->input.data);
     lf_free(on->context, staged->offsets.data);
+    lf_free(on->context, staged->count.data);
     for (int i = 0; i < MOST_OTHERS; i++)
         lf_free(on->context, staged->others[i].data);
     for (int i = 0; i < MOST_RESULTS; i++)
@@ -66,14 +83,22 @@ static void clear_spare_bits(const array *items) {
         ((uint8_t *)items->data)[bits / 8] &= (uint8_t)((1U << bits % 8) - 1);
 }
 
-const char *run_from_host(const operation *self, const processor *on, const operands *host) {
+static lf_status fetch_count(const processor *on, const operands *staged, int64_t *found) {
+    lf_status status = lf_copy(on->context, found, staged->count.data, sizeof *found);
+    return status == LF_OK ? lf_synchronize(on->context) : status;
+}
+
+const char *run_from_host(const operation *self, const processor *on, operands *host) {
     operands staged;
     lf_status status = stage(self, on, host, &staged);
     if (status == LF_OK)
         status = self->run(self, on, &staged);
-    for (int i = 0; status == LF_OK && !is_host(on) && i < self->result_count; i++)
-        status = lf_copy(on->context, host->results[i].data, staged.results[i].data,
-                         array_bytes(&host->results[i]));
+    if (status == LF_OK && has_count(self))
+        status = fetch_count(on, &staged, &host->found);
+    for (int i = 0; status == LF_OK && !is_host(on) && i < self->result_count; i++) {
+        array result = filled_result(self, host, i);
+        status = lf_copy(on->context, result.data, staged.results[i].data, array_bytes(&result));
+    }
     if (status == LF_OK)
         status = lf_synchronize(on->context);
     for (int i = 0; status == LF_OK && i < self->result_count; i++)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pytest
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LANEFOLD_BUILD", ROOT / "build")).resolve()
@@ -78,6 +79,11 @@ def save(array: Array, name: str = "in.npy") -> str:
 def compute(*arguments: object) -> Array:
     run(*arguments, "-o", "out.npy")
     return np.load("out.npy")
+
+
+def compute_all(*arguments: object) -> dict[str, Array]:
+    run(*arguments, "-o", "out.safetensors")
+    return load_file("out.safetensors")
 
 
 def sample(shape: tuple[int, ...], dtype: str = "f4") -> Array:

@@ -8,7 +8,8 @@ import shlex
 import pytest
 from cli_support import ROOT, device_names, refused, run, sample, save, start
 
-OPERATIONS = ["reduce", "scan", "sort", "cast", "math", "quantize", "dequantize"]
+OPERATIONS = ["reduce", "scan", "sort", "topk", "select", "unique", "histogram"]
+OPERATIONS += ["cast", "math", "quantize", "dequantize"]
 COMMANDS = ["info", *OPERATIONS, *(f"profile {name}" for name in OPERATIONS)]
 
 

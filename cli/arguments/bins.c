@@ -1,0 +1,87 @@
+#include "arguments/bins.h"
+
+#include "base/fail.h"
+#include "base/item.h"
+
+#include <math.h>
+#include <string.h>
+
+void read_bin_count(const char *name, const char *text, void *target) {
+    if (strchr(text, ','))
+        fail_usage("%s: \"%s\" is not one number; a list of edges goes to --edges", name, text);
+    *(int64_t *)target = parse_integer(name, text, 1, LF_MAX_BINS);
+}
+
+/* With semicolons between the numbers, a comma is a decimal one, which is then refused. */
+static const char *separators_in(const char *text) { return strchr(text, ';') ? ";" : ",:"; }
+
+static bool all_fit(list_reader list, lf_type type) {
+    while (next_word(&list))
+        if (!item_from_text(type, list.word, &(uint64_t){}))
+            return false;
+    return true;
+}
+
+/* Whole numbers stay integers, since a double would round them. */
+static lf_type type_for(list_reader list) {
+    return all_fit(list, LF_I64) ? LF_I64 : all_fit(list, LF_U64) ? LF_U64 : LF_F64;
+}
+
+static uint64_t parse_number(const list_reader *list, lf_type type) {
+    uint64_t bits;
+    if (!item_from_text(type, list->word, &bits) ||
+        (type == LF_F64 && isnan(item_to_double(type, bits))))
+        fail_usage("%s: \"%s\" is not a number such as 2, -0.5 or 1e-3", list->name, list->word);
+    if (list->count > 1 && list->word[0] == '0' && strspn(list->word, "0123456789") == 3)
+        fail_usage("%s: \"%s\" starts with 0; commas separate numbers, not thousands", list->name,
+                   list->word);
+    return bits;
+}
+
+static bool falls(lf_type type, uint64_t before, uint64_t after) {
+    if (type == LF_F64)
+        return item_to_double(type, after) < item_to_double(type, before);
+    return type == LF_I64 ? (int64_t)after < (int64_t)before : after < before;
+}
+
+/* Numbers that never fall, with data that array_free frees. */
+static array read_rising(const char *name, const char *text) {
+    list_reader list = open_list(name, text, separators_in(text)), counting = list;
+    while (next_word(&counting))
+        parse_number(&counting, LF_F64);
+    array numbers = {type_for(list), 1, {counting.count}};
+    array_allocate(&numbers);
+    uint64_t *items = numbers.data;
+    for (int32_t i = 0; next_word(&list); i++) {
+        items[i] = parse_number(&list, numbers.type);
+        if (i > 0 && falls(numbers.type, items[i - 1], items[i]))
+            fail_usage("%s: item %d of \"%s\" is less than the one before", name, i + 1, text);
+    }
+    return numbers;
+}
+
+void read_range(const char *name, const char *text, void *target) {
+    if (split_list(name, text, separators_in(text)).count != 2)
+        fail_usage("%s takes two numbers, as in -0.5,10, not \"%s\"", name, text);
+    array ends = read_rising(name, text);
+    const uint64_t *bits = ends.data;
+    lf_bin_range range = {.low.u64 = bits[0], .high.u64 = bits[1], .type = ends.type};
+    array_free(&ends);
+    if (range.type == LF_F64 && !isfinite(range.high.f64 - range.low.f64))
+        fail_usage("%s: \"%s\" has no finite width; --edges may be infinite", name, text);
+    *(range_choice *)target = (range_choice){true, range};
+}
+
+/* It is a list if it starts as one. A file's name has no space, comma or colon after a number. */
+void read_edges(const char *name, const char *text, void *target) {
+    edge_choice *choice = target;
+    char first[WORD_BYTES] = "";
+    const char *start = text + strspn(text, " \t([");
+    size_t length = strcspn(start, " \t,;:)]");
+    memcpy(first, start, length < sizeof first ? length : 0);
+    if (!item_from_text(LF_F64, first, &(uint64_t){}))
+        return read_text(name, text, &choice->file);
+    choice->typed = read_rising(name, text);
+    if (*choice->typed.shape < 2)
+        fail_usage("%s takes two edges or more, but \"%s\" has one", name, text);
+}
