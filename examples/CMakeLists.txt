@@ -11,6 +11,9 @@ endif()
 add_executable(example_mean mean.c)
 target_link_libraries(example_mean PRIVATE lanefold)
 
+add_executable(example_group_by group_by.c)
+target_link_libraries(example_group_by PRIVATE lanefold)
+
 lanefold_add_module(transpose_kernels transpose/kernel.c)
 add_executable(example_transpose transpose/main.c)
 target_link_libraries(example_transpose PRIVATE transpose_kernels)
