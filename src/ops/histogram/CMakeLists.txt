@@ -1,1 +1,3 @@
-target_sources(lanefold PRIVATE histogram.c range.c reference.c)
+target_sources(lanefold PRIVATE binning.c histogram.c range.c reference.c)
+
+add_subdirectory(gpu)

@@ -97,6 +97,8 @@ static lf_status begin(lf_context *context, const lf_tensor *samples, const lf_t
 static lf_status run(lf_context *context, const lf_histogram_plan *plan) {
     if (plan->channels == 0)
         return LF_OK;
+    if (!lf_context_is_cpu(context))
+        return lf_histogram_gpu(context, plan);
     return lf_histogram_reference(context, plan);
 }
 

@@ -3,7 +3,7 @@
 
 #include "core/axes.h"
 #include "ops/common/segments.h"
-#include "ops/histogram/operands.h"
+#include "ops/histogram/binning.h"
 
 #include <lanefold/histogram.h>
 
@@ -37,9 +37,13 @@ lf_status lf_range_check(const lf_bin_range *range, int64_t index);
 /* For a plan with no edges. */
 lf_extent lf_extent_of(const lf_histogram_plan *plan, int64_t channel);
 
+/* Its edges start at that channel's. */
+lf_binning lf_binning_of(const lf_histogram_plan *plan, int64_t channel, lf_bin_rule *rule);
+
 /* Checks the count and the edges, which the host must be able to read, and gives the number of
  * samples to take from each channel. */
 lf_status lf_histogram_check_data(const lf_histogram_plan *plan, int64_t *length);
 
 /* Each of these honours a dry run. */
 lf_status lf_histogram_reference(lf_context *context, const lf_histogram_plan *plan);
+lf_status lf_histogram_gpu(lf_context *context, const lf_histogram_plan *plan);

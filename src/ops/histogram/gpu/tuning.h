@@ -1,0 +1,30 @@
+/* The tuning table of histograms on a GPU, with registers*.csv. No number here can change a result.
+ * They were chosen on an H100 and an H200. */
+#pragma once
+
+/* What a thread loads at once: samples, or vectors of 16 bytes. */
+#define LF_HISTOGRAM_EACH(size) ((size) == 8 ? 8 : 16)
+#define LF_HISTOGRAM_VECTORS(size) ((size) == 2 ? 2 : 4)
+
+enum {
+    LF_HISTOGRAM_THREADS = 1024,
+    LF_HISTOGRAM_TEAM = 256,          /* threads on one piece of a row, at most */
+    LF_HISTOGRAM_SHORT_AXIS = 32,     /* threads lie across a shorter one, and do not walk it */
+    LF_HISTOGRAM_RAGGED_BYTES = 1024, /* a shorter row takes vectors only if it is made of them */
+    LF_HISTOGRAM_PERIOD = 16,         /* the longest pixel of bytes that is read in vectors */
+    LF_HISTOGRAM_RULES = 8,           /* channels with ranges of their own, in one launch */
+    LF_HISTOGRAM_OWN_CLEARING = 4096, /* more counts than this are cleared by an earlier launch */
+    LF_HISTOGRAM_WAVES = 8,           /* of blocks, where one would leave multiprocessors idle */
+    LF_HISTOGRAM_WAVE_TURNS = 8,      /* the least work for a block of such a wave */
+
+    LF_HISTOGRAM_COLUMNS = 32,       /* copies of a counter, at most */
+    LF_HISTOGRAM_COLUMN_SAMPLES = 4, /* a block has this many samples for each copy */
+    LF_HISTOGRAM_SLICES = 8,         /* of the bins, each of which reads all samples, at most */
+
+    LF_HISTOGRAM_CELLS = 4096,      /* of a guide, unless the limits for each bin differ: */
+    LF_HISTOGRAM_LEAST_CELLS = 2,   /* at least */
+    LF_HISTOGRAM_MOST_CELLS = 8,    /* and at most */
+    LF_HISTOGRAM_SLOT_LEVELS = 12,  /* see many.h */
+    LF_HISTOGRAM_NOMINEES = 2,      /* for each thread */
+    LF_HISTOGRAM_COARSE_LEVELS = 11 /* of a table whose finer levels lie in global memory */
+};
