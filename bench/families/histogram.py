@@ -64,7 +64,7 @@ class Histogram(Case):
         return 0, min(top, torch.iinfo(data.TYPES[self.type]).max + 1)
 
     def scratch_bound(self, x: Tensor, outputs: Sequence[Tensor]) -> int:
-        return x.nbytes // 50 + 20 * self.bins
+        return 3 * self.items + 20 * self.bins
 
     def inputs(self, pool: Tensor) -> tuple[Tensor, Tensor | None]:
         """The edges are ever further apart."""

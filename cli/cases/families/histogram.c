@@ -45,8 +45,8 @@ static uint64_t draw_sample(generator *random, const test_case *self) {
 }
 
 static lf_bin_range draw_range(generator *random, const test_case *self, int64_t bins) {
-    static const double usual[][2] = {{0, 1},       {-4, 4},        {-100, 100}, {0, 256},
-                                      {-0.5, 99.5}, {-1e300, 1e300}, {0, 0x1p64}, {1, 1 + 0x1p-20},
+    static const double usual[][2] = {{0, 1},       {-4, 4},          {-100, 100}, {0, 256},
+                                      {-0.5, 99.5}, {-1e300, 1e300},  {0, 0x1p64}, {1, 1 + 0x1p-20},
                                       {0, 0x1p32},  {-0x1p63, 0x1p63}};
     uint64_t ends[] = {draw_sample(random, self), draw_sample(random, self)};
     bool falls = value_of(self->type, ends[0]) > value_of(self->type, ends[1]);
@@ -114,7 +114,7 @@ static void draw_edges(generator *random, test_case *self, const counting *call)
 static int64_t draw_bins(generator *random, const test_case *self, int64_t channels) {
     int64_t most = self->imagined || self->name.size == HUGE_SIZE ? LF_MAX_BINS
                    : self->name.size == LARGE                     ? 1 << 21
-                                                                  : 1 << 17;
+                                                                  : 1 << 18;
     most = MAX(most / MAX(channels, 1), 3);
     int64_t bins = random_magnitude(random, one_in(random, 4) ? most : MIN(most, 2000));
     bins = one_in(random, 8) ? random_between(random, most / 8 + 1, most) : bins;
@@ -137,7 +137,9 @@ static void draw_shapes(generator *random, test_case *self, counting *call) {
     }
     int32_t rank = samples->rank;
     bool channels = self->basic ? rank == 2 : rank && !call->bounds.extent && one_in(random, 2);
-    int32_t axis = !channels ? 0 : self->basic ? self->basic->axis : (int32_t)random_between(random, -rank, rank - 1);
+    int32_t axis = !channels     ? 0
+                   : self->basic ? self->basic->axis
+                                 : (int32_t)random_between(random, -rank, rank - 1);
     call->options = (lf_histogram_options){sizeof call->options, axis};
     call->channels = channels ? samples->shape[axis < 0 ? axis + rank : axis] : 1;
     call->bins = self->basic ? self->basic->choice : draw_bins(random, self, call->channels);
@@ -159,7 +161,8 @@ static void draw(generator *random, test_case *self) {
     int64_t capacity = self->imagined ? 0 : self->layouts[INPUT].capacity;
     if (!self->basic && one_in(random, 2)) {
         call->pattern = (key_pattern)random_between(random, KEYS_UNIFORM, KEY_PATTERNS - 1);
-        arrange_keys(random, call->pattern, self->rarity, self->type, self->contents[INPUT], capacity);
+        arrange_keys(random, call->pattern, self->rarity, self->type, self->contents[INPUT],
+                     capacity);
     }
     if (self->operation == BINCOUNT && !one_in(random, 4))
         for (int64_t i = 0; i < capacity; i++)
@@ -191,7 +194,8 @@ static lf_status count(const test_case *self, lf_context *context, const lf_tens
     lf_histogram_options options = call->options;
     options.count = bounds_if(BY_COUNT, &call->bounds, tensors);
     if (self->operation == EVEN)
-        return lf_histogram_even(context, samples, call->ranges, call->range_count, counts, &options);
+        return lf_histogram_even(context, samples, call->ranges, call->range_count, counts,
+                                 &options);
     if (self->operation == GIVEN)
         return lf_histogram_edges(context, samples, &tensors[EDGES], counts, &options);
     return lf_bincount(context, samples, counts, &options);
@@ -199,8 +203,7 @@ static lf_status count(const test_case *self, lf_context *context, const lf_tens
 
 static size_t scratch(const test_case *self) {
     const counting *call = self->options;
-    return bytes_of(self->type, (size_t)item_count(&self->layouts[INPUT])) / 50 +
-           20 * (size_t)call->bins;
+    return 3 * (size_t)item_count(&self->layouts[INPUT]) + 20 * (size_t)call->bins;
 }
 
 const family histogram_cases = {
@@ -215,7 +218,7 @@ const family histogram_cases = {
         {
             {{20000}, .choice = 100},
             {{500, 3}, .axis = 1, .choice = 16},
-            {{1000}, .choice = 60000},
+            {{1000}, .choice = 180000},
         },
     .option_bytes = sizeof(counting),
     .draw = draw,

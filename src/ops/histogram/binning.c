@@ -20,6 +20,11 @@ static bool plan_integers(const lf_extent *extent, lf_binning *binning, lf_bin_r
         rule->shift = (uint64_t)shift;
         return true;
     }
+    if (skipped == 0 && width > binning->bins && width <= 1LL << 32) {
+        binning->method = LF_BINS_SCALED;
+        rule->fraction = (uint64_t)((((__int128)binning->bins << 64) + width - 1) / width);
+        return true;
+    }
     binning->method = LF_BINS_INTEGERS;
     rule->width = (uint64_t)width;
     rule->excess = (uint64_t)(skipped * binning->bins);

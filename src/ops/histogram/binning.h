@@ -7,11 +7,14 @@
 
 typedef enum lf_bin_method {
     LF_BINS_SHIFTED,      /* integers, in bins whose width is a power of two */
+    LF_BINS_SCALED,       /* in a range of up to 2^32, with fewer bins than that */
     LF_BINS_INTEGERS,     /* in any other exact range */
     LF_BINS_FLOATS,       /* rounding has moved no edge by half a bin */
     LF_BINS_ROUGH_FLOATS, /* nor by one and a half */
     LF_BINS_TABLE         /* given edges, and all other even ones: see table.h */
 } lf_bin_method;
+
+enum { LF_FEWEST_CELLS = 8 }; /* of a table's guide */
 
 /* What neighbouring channels have in common. */
 typedef struct lf_binning {
@@ -32,7 +35,8 @@ typedef struct lf_bin_rule {
             uint64_t lowest, span; /* a word counts if (word - lowest) <= span */
             union {
                 uint64_t shift;
-                uint64_t width; /* of the range, modulo 2^64 */
+                uint64_t fraction; /* bins for each unit, times 2^64 and rounded up */
+                uint64_t width;    /* of the range, modulo 2^64 */
             };
             uint64_t excess; /* (lowest - the range's start) * bins, likewise */
         };

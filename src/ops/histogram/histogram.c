@@ -99,7 +99,8 @@ static lf_status run(lf_context *context, const lf_histogram_plan *plan) {
         return LF_OK;
     if (!lf_context_is_cpu(context))
         return lf_histogram_gpu(context, plan);
-    return lf_histogram_reference(context, plan);
+    return context->reference ? lf_histogram_reference(context, plan)
+                              : lf_histogram_cpu(context, plan);
 }
 
 lf_status lf_histogram_even(lf_context *context, const lf_tensor *samples,

@@ -47,3 +47,4 @@ lf_status lf_histogram_check_data(const lf_histogram_plan *plan, int64_t *length
 /* Each of these honours a dry run. */
 lf_status lf_histogram_reference(lf_context *context, const lf_histogram_plan *plan);
 lf_status lf_histogram_gpu(lf_context *context, const lf_histogram_plan *plan);
+lf_status lf_histogram_cpu(lf_context *context, const lf_histogram_plan *plan);

@@ -1,5 +1,5 @@
-/* The words of this translation unit, and the even bins that arithmetic finds for them. For host and
- * device code. Nothing here branches on a sample, so loops over it become vector code. */
+/* The words of this translation unit, and the even bins that arithmetic finds for them. For host
+ * and device code. Nothing here branches on a sample, so loops over it become vector code. */
 #pragma once
 
 #include "core/arithmetic.h"
@@ -45,6 +45,14 @@ LF_INLINE uint32_t shifted_bin(const lf_bin_rule *rule, uint32_t bins, word samp
     return distance <= (word)rule->span ? bin : NO_BIN;
 }
 
+/* The fraction's error, times the distance, is less than one part in the range's width. */
+LF_INLINE uint32_t scaled_bin(const lf_bin_rule *rule, uint32_t bins, word sample) {
+    word distance = sample - (word)rule->lowest;
+    uint64_t low = (uint64_t)(uint32_t)distance * (uint32_t)rule->fraction >> 32;
+    uint64_t product = (uint64_t)(uint32_t)distance * (uint32_t)(rule->fraction >> 32) + low;
+    return distance <= (word)rule->span ? LF_MINIMUM((uint32_t)(product >> 32), bins - 1) : NO_BIN;
+}
+
 /* An estimate in sixteenths of a bin decides, unless it is whole. Then the sample's distance from
  * that edge, times the number of bins, is small enough to be exact modulo 2^64. */
 LF_INLINE uint32_t integer_bin(const lf_bin_rule *rule, uint32_t bins, word sample) {
@@ -74,6 +82,7 @@ LF_INLINE uint32_t computed_bin(lf_bin_method method, const lf_bin_rule *rule, u
                                 word sample) {
     switch (method) {
     case LF_BINS_SHIFTED: return shifted_bin(rule, bins, sample);
+    case LF_BINS_SCALED: return scaled_bin(rule, bins, sample);
     case LF_BINS_INTEGERS: return integer_bin(rule, bins, sample);
     case LF_BINS_FLOATS: return float_bin(rule, bins, sample, 0);
     default: return float_bin(rule, bins, sample, 1);

@@ -5,118 +5,122 @@
 #include "ops/histogram/gpu/walk.h"
 #include "ops/histogram/table.h"
 
-/* A guide's entry has a cell's first bin in its low half, and its thresholds in its high one. */
+/* The halves of a guide's word are the last entries before a cell and after it. */
 typedef struct finder {
-    table table;
     grid cells;
-    const word *thresholds;
-    const uint32_t *guide;
+    uint32_t last;
 } finder;
 
-/* Writes a table's `last`, and then every 2^coarseness-th threshold of the task's bins. It is
- * shared among `threads` threads. */
-LF_DEVICE table write_table(const lf_histogram_arguments *job, const task *work,
-                            uint32_t coarseness, word *memory, uint32_t rank, uint32_t threads) {
-    const lf_binning *binning = &job->binning;
-    const lf_bin_rule *rule = rule_of(job, work->first_channel);
-    int64_t channel = work->first_channel;
-    uint32_t first = work->first_bin, end = first + work->bins;
-    __int128 lowest = threshold_at(binning, rule, channel, first);
-    __int128 beyond = threshold_at(binning, rule, channel, end);
-    LF_ROLLED
-    for (uint32_t entry = rank; entry << coarseness < work->bins; entry += threads) {
-        uint32_t bin = first + (entry << coarseness);
-        __int128 own = threshold_at(binning, rule, channel, bin);
-        __int128 next = threshold_at(binning, rule, channel, LF_MINIMUM(bin + (1 << coarseness), end));
-        memory[1 + entry] = (word)(own - lowest);
-        if (next >= beyond && (own < beyond || entry == 0))
-            memory[0] = entry;
-    }
-    return table_between(lowest, beyond);
+LF_DEVICE word *shared_table(const lf_histogram_arguments *job) {
+    return (word *)((char *)lf_shared_memory() + job->counters.bytes);
 }
 
-/* The last threshold that lies before a cell, or 0. */
-LF_DEVICE uint32_t start_of_cell(const finder *self, uint32_t cell) {
-    uint32_t bin = 0;
+/* Writes every 2^coarseness-th entry of a table of the task's bins, and in place of entry 0 the
+ * last that a key reaches. It is shared among `threads` threads. */
+LF_DEVICE void write_table(const lf_histogram_arguments *job, const task *work, uint32_t coarseness,
+                           word *table, uint32_t rank, uint32_t threads) {
+    uint32_t end = (work->bins + 1) >> coarseness;
     LF_ROLLED
-    for (uint32_t step = 1U << lf_log2_up(self->table.last + 1) >> 1; step; step >>= 1) {
-        uint32_t next = LF_MINIMUM(bin + step, self->table.last);
-        bool before = cell_of_threshold(&self->cells, &self->table, self->thresholds[next]) < cell;
-        bin = before ? next : bin;
+    for (uint32_t own = rank + 1; own <= end; own += threads) {
+        /* An entry that no key reaches looks at the one before it. */
+        uint32_t entry = own;
+        LF_ROLLED
+        for (; entry > 0 && entry + 1 >= own; entry--) {
+            __int128 threshold =
+                threshold_at(&job->binning, rule_of(job, work->first_channel), work->first_channel,
+                             work->first_bin + (entry << coarseness) - 1);
+            if (entry == own)
+                table[own] = (word)threshold;
+            if (threshold < KEYS)
+                break;
+        }
+        if (entry + 1 == own || entry == end)
+            table[0] = entry;
     }
-    return bin;
 }
 
-/* It ends with a barrier. Edges that are out of order give wrong bins, but none out of range. */
+/* A few threads take each entry, and write it to the cells up to the next one's. */
+LF_DEVICE void write_guide(const lf_histogram_arguments *job, const finder *self) {
+    const word *table = shared_table(job);
+    uint16_t *halves = (uint16_t *)(table + job->entries);
+    uint32_t levels = (uint32_t)lf_log2_up(THREADS / 2 / job->entries + 1);
+    LF_ROLLED
+    for (uint32_t at = lf_thread_index(); at >> levels <= self->last; at += THREADS) {
+        uint32_t entry = at >> levels, cells = job->cells;
+        uint32_t from = entry ? cell_of_threshold(&self->cells, table[entry]) + 1 : 0;
+        uint32_t to =
+            entry < self->last ? cell_of_threshold(&self->cells, table[entry + 1]) : cells;
+        LF_ROLLED
+        for (uint32_t cell = from + at - (entry << levels); cell <= to; cell += 1U << levels) {
+            if (cell < cells)
+                halves[2 * cell] = (uint16_t)entry;
+            if (cell > 0)
+                halves[2 * cell - 1] = (uint16_t)entry;
+        }
+    }
+}
+
+/* A barrier must follow. Edges that are out of order give wrong bins, but none out of range. */
 LF_DEVICE finder build_finder(const lf_histogram_arguments *job, const task *work) {
-    word *memory = (word *)((uint32_t *)lf_shared_memory() + job->counters.words);
-    uint16_t *halves = (uint16_t *)(memory + 1 + job->entries);
-    uint32_t thread = lf_thread_index();
-    finder self = {.thresholds = memory + 1, .guide = (const uint32_t *)halves};
-    self.table = write_table(job, work, job->coarseness, memory, thread, THREADS);
+    finder self = {};
+    if (job->binning.method != LF_BINS_TABLE)
+        return self;
+    word *table = shared_table(job);
+    write_table(job, work, job->coarseness, table, lf_thread_index(), THREADS);
     lf_block_barrier();
-    self.table.last = (uint32_t)memory[0];
-    self.cells = grid_for(&self.table, self.thresholds, job->cells, job->binning.floating);
-    LF_ROLLED
-    for (uint32_t cell = thread; cell <= job->cells; cell += THREADS)
-        halves[2 * cell] = (uint16_t)start_of_cell(&self, cell);
-    lf_block_barrier();
-    LF_ROLLED
-    for (uint32_t cell = thread; cell < job->cells; cell += THREADS)
-        halves[2 * cell + 1] = halves[2 * cell + 2] - halves[2 * cell];
-    lf_block_barrier();
+    self.last = (uint32_t)table[0];
+    self.cells = grid_for(table, self.last, job->cells, job->binning.floating);
+    write_guide(job, &self);
     return self;
 }
 
-/* Searches the `reach` thresholds that follow each bin. */
-LF_DEVICE void search(const word *thresholds, uint32_t last, uint32_t reach,
-                      const word distances[EACH], uint32_t bins[EACH]) {
+/* Searches the `reach` entries that follow each. */
+LF_DEVICE void search(const word *table, uint32_t last, uint32_t reach, const word keys[EACH],
+                      uint32_t entries[EACH]) {
     LF_ROLLED
-    for (uint32_t step = 1U << lf_log2_up(reach + 1) >> 1; step; step >>= 1) {
+    for (uint32_t step = first_step(reach); step; step >>= 1) {
         LF_UNROLL
         for (uint32_t i = 0; i < EACH; i++)
-            bins[i] = advance(thresholds, last, bins[i], step, distances[i]);
+            entries[i] = advance(table, last, entries[i], step, keys[i]);
     }
 }
 
-/* The bins count from the slice's first. `coarse` is a constant. */
-LF_DEVICE void look_up_bins(const lf_histogram_arguments *job, const finder *self, bool coarse,
-                            word samples[EACH], uint32_t bins[EACH]) {
+/* `coarse` is a constant. */
+LF_DEVICE void look_up(const lf_histogram_arguments *job, const finder *self, bool coarse,
+                       word samples[EACH], uint32_t entries[EACH]) {
+    const word *table = shared_table(job);
+    const uint32_t *guide = (const uint32_t *)(table + job->entries);
     bool by_value = self->cells.scale > 0;
     if (by_value) {
         LF_KEEP_BRANCH(0);
         LF_UNROLL
         for (uint32_t i = 0; i < EACH; i++)
-            bins[i] = cell_by_value(&self->cells, samples[i]);
+            entries[i] = cell_by_value(&self->cells, samples[i]);
     }
-    word flips = job->binning.floating ? ~(word)0 : 0;
     LF_UNROLL
     for (uint32_t i = 0; i < EACH; i++)
-        samples[i] = (samples[i] ^ ((samples[i] ^ key_of(samples[i], true)) & flips)) -
-                     self->table.lowest;
+        samples[i] = key_of(&job->binning, samples[i]);
     if (!by_value) {
         LF_KEEP_BRANCH(1);
         LF_UNROLL
         for (uint32_t i = 0; i < EACH; i++)
-            bins[i] = cell_by_key(&self->cells, samples[i]);
+            entries[i] = cell_by_key(&self->cells, samples[i]);
     }
     uint32_t reach = 0;
     LF_UNROLL
     for (uint32_t i = 0; i < EACH; i++) {
-        reach |= self->guide[bins[i]];
-        bins[i] = self->guide[bins[i]] & UINT16_MAX;
+        uint32_t both = guide[entries[i]];
+        reach |= both - (both << 16);
+        entries[i] = both & UINT16_MAX;
     }
-    search(self->thresholds, self->table.last, reach >> 16, samples, bins);
-    if (coarse) {
-        const word *fine = job->thresholds;
-        LF_UNROLL
-        for (uint32_t i = 0; i < EACH; i++)
-            bins[i] <<= job->coarseness;
-        search(fine + 1, (uint32_t)fine[0], (1U << job->coarseness) - 1, samples, bins);
-    }
+    search(table, self->last, reach >> 16, samples, entries);
+    if (!coarse)
+        return;
+    const word *fine = job->table;
     LF_UNROLL
     for (uint32_t i = 0; i < EACH; i++)
-        bins[i] = samples[i] <= self->table.span ? bins[i] : NO_BIN;
+        entries[i] <<= job->coarseness;
+    search(fine, (uint32_t)fine[0], (1U << job->coarseness) - 1, samples, entries);
 }
 
 LF_DEVICE void compute_all(lf_bin_method method, const lf_bin_rule *rule, uint32_t bin_count,
@@ -131,6 +135,8 @@ LF_DEVICE void compute_bins(const lf_binning *binning, const lf_bin_rule *rule,
                             const word samples[EACH], uint32_t bins[EACH]) {
     if (binning->method == LF_BINS_SHIFTED)
         compute_all(LF_BINS_SHIFTED, rule, binning->bins, samples, bins);
+    else if (binning->method == LF_BINS_SCALED)
+        compute_all(LF_BINS_SCALED, rule, binning->bins, samples, bins);
     else if (binning->method == LF_BINS_INTEGERS)
         compute_all(LF_BINS_INTEGERS, rule, binning->bins, samples, bins);
     else if (binning->method == LF_BINS_FLOATS)
@@ -139,12 +145,25 @@ LF_DEVICE void compute_bins(const lf_binning *binning, const lf_bin_rule *rule,
         compute_all(LF_BINS_ROUGH_FLOATS, rule, binning->bins, samples, bins);
 }
 
-/* Leaves out all but the first `count`. */
-LF_DEVICE void keep_first(uint32_t count, uint32_t bins[EACH]) {
-    if (count == EACH)
-        return;
-    LF_KEEP_BRANCH(2);
+/* Gives the bins of `count` samples, counted from the task's first; and the number of its bins for
+ * a sample that it leaves out. `coarse` is a constant. */
+LF_DEVICE void find_bins(const lf_histogram_arguments *job, const task *work, const seat *own,
+                         const finder *self, bool coarse, uint32_t count, word samples[EACH],
+                         uint32_t bins[EACH]) {
+    bool tabled = job->binning.method == LF_BINS_TABLE;
+    widen(job->binning.type, samples);
+    if (tabled)
+        look_up(job, self, coarse, samples, bins);
+    else
+        compute_bins(&job->binning, rule_of(job, work->first_channel + own->channel), samples,
+                     bins);
+    if (count < EACH) {
+        LF_KEEP_BRANCH(2);
+        LF_UNROLL
+        for (uint32_t i = 0; i < EACH; i++)
+            bins[i] = i < count ? bins[i] : NO_BIN;
+    }
     LF_UNROLL
     for (uint32_t i = 0; i < EACH; i++)
-        bins[i] = i < count ? bins[i] : NO_BIN;
+        bins[i] = LF_MINIMUM(bins[i] - (tabled ? 1 : work->first_bin), work->bins);
 }

@@ -1,8 +1,8 @@
 /* What every counting kernel does first and last.
  *
  * Blocks add their counters to the counts, which must have been cleared. So that a small histogram
- * takes one launch, a warp of the block that starts first does that, and the others wait for it only
- * when they have counted. */
+ * takes one launch, a warp of the block that starts first does that, while the other warps count.
+ */
 #pragma once
 
 #include "backend/fault.h"
@@ -50,7 +50,7 @@ LF_DEVICE void check_edges(const lf_histogram_arguments *job, uint64_t rank, uin
 LF_DEVICE int64_t begin(const lf_histogram_arguments *job) {
     uint32_t thread = lf_thread_index();
     LF_ROLLED
-    for (uint32_t at = thread; at < job->counters.words / 4; at += THREADS)
+    for (uint32_t at = thread; at < job->counters.bytes / LF_VECTOR_SIZE; at += THREADS)
         ((vector *)lf_shared_memory())[at] = (vector){};
     lf_await_earlier_kernels();
     int64_t length = read_length(job);
@@ -60,34 +60,39 @@ LF_DEVICE int64_t begin(const lf_histogram_arguments *job) {
     return length;
 }
 
-LF_DEVICE void clear_counts_if_first(const lf_histogram_arguments *job) {
-    /* The last warp, which is the likeliest to have no samples. */
+/* After the next barrier, the counts are ready for add_to_count. */
+LF_DEVICE void await_counts(const lf_histogram_arguments *job) {
+    /* The last warp is the likeliest to have no samples. */
     if (job->clearing != LF_CLEARED_BY_FIRST || lf_thread_index() < THREADS - LF_WAVE_SIZE)
         return;
+    lf_histogram_header *header = job->header;
     uint32_t lane = lf_lane_index();
-    if (!lf_warp_any(lane == 0 && lf_device_add(&job->header->tickets, 1) == 0, LF_WAVE_SIZE))
-        return;
-    clear_counts(job, lane, LF_WAVE_SIZE);
+    bool first = lf_warp_any(lane == 0 && lf_device_add(&header->tickets, 1) == 0, LF_WAVE_SIZE);
+    if (first)
+        clear_counts(job, lane, LF_WAVE_SIZE);
     lf_warp_barrier(LF_WAVE_SIZE);
-    if (lane == 0)
-        lf_device_release(&job->header->cleared, 1);
+    if (lane != 0)
+        return;
+    if (first)
+        lf_device_release(&header->cleared, 1);
+    uint64_t deadline = 0;
+    for (uint32_t tries = 1; !lf_device_acquire(&header->cleared); tries++) {
+        lf_pause();
+        if (tries % LF_TRIES_BETWEEN_CLOCKS == 0 && lf_is_past(&deadline, LF_DEADLINE_SECONDS))
+            return lf_host_store(job->fault, lf_fault_word(LF_FAULT_DEADLINE, lf_block_index()));
+    }
 }
 
-/* A barrier, after which the counts are ready for add_to_count. */
-LF_DEVICE void await_counts(const lf_histogram_arguments *job) {
-    lf_histogram_header *header = job->header;
-    bool waits = job->clearing == LF_CLEARED_BY_FIRST && lf_thread_index() == THREADS - LF_WAVE_SIZE;
-    uint64_t deadline = 0;
-    for (uint32_t tries = 1; waits && !lf_device_acquire(&header->cleared); tries++) {
-        lf_pause();
-        if (tries % LF_TRIES_BETWEEN_CLOCKS == 0 && lf_is_past(&deadline, LF_DEADLINE_SECONDS)) {
-            lf_host_store(job->fault, lf_fault_word(LF_FAULT_DEADLINE, lf_block_index()));
-            break;
-        }
-    }
-    lf_block_barrier();
-    if (waits && lf_device_add(&header->arrivals, 1) == lf_block_count(0) - 1)
-        *header = (lf_histogram_header){};
+/* Follows that barrier. */
+LF_DEVICE void leave(const lf_histogram_arguments *job) {
+    if (job->clearing == LF_CLEARED_BY_FIRST && lf_thread_index() == THREADS - 1 &&
+        lf_device_add(&job->header->arrivals, 1) == lf_block_count(0) - 1)
+        *job->header = (lf_histogram_header){};
+}
+
+LF_DEVICE char *column_of(const lf_counter_layout *layout, const seat *own) {
+    return (char *)lf_shared_memory() + own->channel * layout->channel_step +
+           (own->rank & (layout->columns - 1)) * layout->column_step;
 }
 
 LF_DEVICE void add_to_count(const lf_counts *counts, int64_t channel, uint32_t bin,
@@ -100,17 +105,18 @@ LF_DEVICE void add_to_count(const lf_counts *counts, int64_t channel, uint32_t b
 }
 
 /* Neighbouring bins start at different columns, and so in different banks. */
-LF_DEVICE uint32_t sum_copies(const lf_counter_layout *layout, const uint32_t *counters,
+LF_DEVICE uint32_t sum_copies(const lf_counter_layout *layout, const char *counters,
                               uint32_t channel, uint32_t bin) {
-    const uint32_t *copies = counters + bin * layout->pitch + channel * layout->channel_step;
+    const char *copies = counters + bin * layout->pitch + channel * layout->channel_step;
     uint32_t sum = 0;
     for (uint32_t i = 0; i < layout->columns; i++)
-        sum += copies[((bin + i) & (layout->columns - 1)) * layout->column_step];
+        sum +=
+            *(const uint32_t *)(copies + ((bin + i) & (layout->columns - 1)) * layout->column_step);
     return sum;
 }
 
 LF_DEVICE void write_counts(const lf_histogram_arguments *job, const task *work,
-                            const lf_counter_layout *layout, const uint32_t *counters) {
+                            const lf_counter_layout *layout, const char *counters) {
     LF_ROLLED
     for (uint32_t at = lf_thread_index(); at < work->channels * work->bins; at += THREADS) {
         uint32_t member = work->channels > 1 ? at / work->bins : 0, bin = at - member * work->bins;

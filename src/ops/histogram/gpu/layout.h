@@ -6,7 +6,8 @@
 #include "ops/histogram/gpu/arguments.h"
 #include "ops/histogram/plan.h"
 
-/* `job` has its binning and its channels, which may be made fewer. Gives the kernel's number. */
+/* `job` has its binning and its channels, which may be made fewer. Gives the kernel's number. Where
+ * that deals, the caller chooses the blocks. */
 int lf_histogram_lay_out(const lf_processor *processor, const lf_histogram_plan *plan,
                          lf_histogram_arguments *job, lf_grid *grid);
 

@@ -1,12 +1,13 @@
 /* How a block's threads read samples of any layout.
  *
- * One axis is walked, as *rows*. Each thread keeps one channel, and one place in any short axes that
- * lie inside the rows'. A *team* takes a *piece* of a row at a time, striped over its threads:
+ * One axis is walked, as *rows*. Each thread keeps one channel, and one place in any short axes
+ * that lie inside the rows'. A *team* takes a *piece* of a row at a time, striped over its threads:
  *
  *     memory     r0 g0 b0   r1 g1 b1   r2 g2 b2   r3 g3 b3      three interleaved channels,
  *     thread     0  1  2    3  4  5    0  1  2    3  4  5       and a team of width 2
  *
- * A dense row is read in aligned vectors. If it is ragged, each end is a piece of single samples. */
+ * A dense row is read in aligned vectors. If it is ragged, each end is a piece of single samples.
+ */
 #pragma once
 
 #include "ops/histogram/gpu/arguments.h"
@@ -45,8 +46,10 @@ typedef struct piece {
 } piece;
 
 LF_DEVICE task task_of(const lf_histogram_arguments *job, int64_t length) {
-    uint32_t slice = lf_block_index() % job->slices, rest = lf_block_index() / job->slices;
-    task self = {length, rest / job->groups, (int64_t)(rest % job->groups) * job->group_channels};
+    uint32_t rest = lf_divide(lf_block_index(), &job->slices),
+             share = lf_divide(rest, &job->groups);
+    uint32_t slice = lf_block_index() - rest * job->slices.value;
+    task self = {length, share, (int64_t)(rest - share * job->groups.value) * job->group_channels};
     self.channels = (uint32_t)LF_MINIMUM(job->channels - self.first_channel, job->group_channels);
     self.first_bin = slice * job->slice_bins;
     self.bins = LF_MINIMUM(job->binning.bins - self.first_bin, job->slice_bins);
@@ -73,62 +76,66 @@ LF_DEVICE int64_t locate(const lf_sample_walk *walk, uint32_t first_axis, uint32
 LF_DEVICE seat seat_of(const lf_histogram_arguments *job, const task *work) {
     const lf_sample_walk *walk = &job->walk;
     uint32_t thread = lf_thread_index(), channels = walk->period ? 1 : job->group_channels;
-    uint32_t inner = walk->interleaved ? channels : walk->teams * walk->width * walk->across;
-    seat self = {.channel = walk->interleaved ? thread % inner : thread / inner,
-                 .rank = walk->interleaved ? thread / inner : thread % inner};
-    self.place = self.rank / walk->across % walk->width;
-    self.team = self.rank / walk->across / walk->width;
+    uint32_t outer = lf_divide(thread, &walk->inner), inner = thread - outer * walk->inner.value;
+    seat self = {.channel = walk->interleaved ? inner : outer,
+                 .rank = walk->interleaved ? outer : inner};
+    uint32_t along = lf_divide(self.rank, &walk->across);
+    self.team = lf_divide(along, &walk->width);
+    self.place = along - self.team * walk->width.value;
     if (self.channel < LF_MINIMUM(work->channels, channels) && self.team < walk->teams &&
         work->length > 0)
         self.samples = walk->samples + (work->first_channel + self.channel) * walk->channel_stride +
-                       locate(walk, 0, walk->inner_axes, self.rank % walk->across);
+                       locate(walk, 0, walk->inner_axes, self.rank - along * walk->across.value);
     else
         self.channel = 0;
     return self;
 }
 
 /* A block's teams take neighbouring pieces, from these on. */
-#define FOR_EACH_TURN(turn, job, work)                                                             \
-    LF_ROLLED                                                                                      \
-    for (int64_t turn = (int64_t)(work)->share * (job)->walk.teams;                                \
-         turn < (job)->walk.rows * (job)->walk.row_pieces;                                         \
-         turn += (int64_t)(job)->shares * (job)->walk.teams)
+LF_DEVICE int64_t first_turn(const lf_histogram_arguments *job, const task *work) {
+    return job->walk.first_piece + (int64_t)work->share * job->walk.teams;
+}
+
+LF_DEVICE int64_t next_turn(const lf_histogram_arguments *job, int64_t turn) {
+    return turn + (int64_t)job->shares * job->walk.teams;
+}
 
 /* Takes `each` units for each thread from unit `first` on, out of `units`. */
 LF_DEVICE piece cut(const lf_sample_walk *walk, const seat *own, const char *start, int64_t stride,
                     int64_t first, int64_t units, uint32_t each) {
-    piece self = {start + (first + own->place) * stride, walk->width * stride, each};
-    int64_t left = units - first - own->place;
-    if (left <= (each - 1) * walk->width)
-        self.count = left > 0 ? ((uint32_t)left + walk->width - 1) / walk->width : 0;
-    return self;
+    uint32_t width = walk->width.value;
+    int64_t left = LF_MINIMUM(LF_MAXIMUM(units - first, 0), each * width);
+    return (piece){start + (first + own->place) * stride, width * stride,
+                   lf_divide((uint32_t)left + width - 1 - own->place, &walk->width)};
 }
 
 /* `size` is that of a sample. */
 LF_DEVICE piece piece_at(const lf_sample_walk *walk, const task *work, const seat *own,
                          int64_t turn, uint32_t size) {
     int64_t index = turn + own->team, length = work->length;
-    if (!own->samples || index >= walk->rows * walk->row_pieces)
+    if (!own->samples || index >= walk->end_piece)
         return (piece){};
     const char *start = own->samples;
-    if (walk->rows > 1) {
+    if (walk->axes > walk->inner_axes) {
         uint64_t row = (uint64_t)index / (uint64_t)walk->row_pieces;
         index -= (int64_t)row * walk->row_pieces;
         start += locate(walk, walk->inner_axes, walk->axes, row);
     }
+    uint32_t width = walk->width.value;
     if (!walk->vectors)
-        return cut(walk, own, start, walk->stride, index * walk->width * EACH, length, EACH);
-    uint32_t levels = lf_first_lane(size), each = LF_HISTOGRAM_VECTORS(size);
+        return cut(walk, own, start, walk->stride, index * width * EACH, length, EACH);
+    uint32_t levels = (uint32_t)__builtin_ctz(size), each = LF_HISTOGRAM_VECTORS(size);
     uint32_t head = (uint32_t)LF_MINIMUM(length, -(uintptr_t)start % LF_VECTOR_SIZE >> levels);
     int64_t vectors = (length - head) << levels >> 4, end = walk->row_pieces - index;
     if (walk->ragged && end <= 2) {
         int64_t first = end == 1 ? head + (vectors << 4 >> levels) : 0;
         piece self = cut(walk, own, start, size, first, end == 1 ? length : head, EACH);
-        self.phase = walk->period ? (uint32_t)((uint64_t)first % walk->period) + own->place : 0;
+        if (size == 1 && walk->period)
+            self.phase = (uint32_t)((uint64_t)first % walk->period) + own->place;
         return self;
     }
-    piece self = cut(walk, own, start + (head << levels), LF_VECTOR_SIZE,
-                     index * walk->width * each, vectors, each);
+    piece self = cut(walk, own, start + (head << levels), LF_VECTOR_SIZE, index * width * each,
+                     vectors, each);
     self.phase = head + own->place * LF_VECTOR_SIZE;
     self.vectors = true;
     return self;
@@ -174,19 +181,21 @@ LF_DEVICE void widen_all(lf_type type, word samples[EACH]) {
         samples[i] = widened(type, (uint32_t)samples[i]);
 }
 
-/* Gives this thread's words of a turn, and returns how many. */
-LF_DEVICE uint32_t load_words(const lf_histogram_arguments *job, const task *work, const seat *own,
-                              int64_t turn, word samples[EACH]) {
-    bool narrow = WORD_BITS == 32 && job->walk.size == 2;
-    piece from = piece_at(&job->walk, work, own, turn, narrow ? 2 : sizeof(word));
-    if (!narrow)
-        return load_sized(&from, sizeof(word), samples);
-    uint32_t count = load_sized(&from, 2, samples);
-    if (job->binning.type == LF_F16)
+/* Loads this thread's samples of a turn, and returns how many. */
+LF_DEVICE uint32_t load_samples(const lf_sample_walk *walk, const task *work, const seat *own,
+                                int64_t turn, word samples[EACH]) {
+    bool narrow = WORD_BITS == 32 && walk->size == 2;
+    piece from = piece_at(walk, work, own, turn, narrow ? 2 : sizeof(word));
+    return narrow ? load_sized(&from, 2, samples) : load_sized(&from, sizeof(word), samples);
+}
+
+LF_DEVICE void widen(lf_type type, word samples[EACH]) {
+    if (WORD_BITS == 64)
+        return;
+    if (type == LF_F16)
         widen_all(LF_F16, samples);
-    else if (job->binning.type == LF_BF16)
+    else if (type == LF_BF16)
         widen_all(LF_BF16, samples);
-    else if (job->binning.type == LF_I16)
+    else if (type == LF_I16)
         widen_all(LF_I16, samples);
-    return count;
 }

@@ -1,0 +1,29 @@
+/* The kernels that find bins on the CPU: one set for each width of word and instruction set. */
+#pragma once
+
+#include "backend/cpu/cpu.h"
+#include "ops/histogram/binning.h"
+#include "ops/histogram/cpu/tuning.h"
+
+/* Finds one channel's bins from `first_bin` on. */
+typedef struct lf_bin_finder {
+    lf_binning binning;
+    lf_bin_rule rule;
+    uint32_t first_bin, bins;
+    uint32_t cells;
+    void *memory; /* for a table: see lf_finder_bytes */
+} lf_bin_finder;
+
+enum { LF_TABLE_HEAD_BYTES = 128 };
+
+LF_INLINE int64_t lf_finder_bytes(int64_t bins, int64_t cells, int64_t word_size) {
+    return LF_TABLE_HEAD_BYTES + (bins + 2) * word_size + cells * (int64_t)sizeof(uint32_t);
+}
+
+/* A bin counts from the finder's first, and a sample that is left out gets its `bins`. */
+typedef struct lf_bin_kernels {
+    void (*build_table)(const lf_bin_finder *finder);
+    /* Takes up to a batch of words. */
+    void (*find)(const lf_bin_finder *finder, const void *words, int32_t count, uint32_t *bins);
+    uint32_t (*find_byte)(const lf_bin_finder *finder, uint32_t code); /* needs no table */
+} lf_bin_kernels;
