@@ -1,3 +1,4 @@
-target_sources(lanefold PRIVATE gather.c plan.c reference.c)
+target_sources(lanefold PRIVATE gather.c plan.c reference.c sorting.c)
 
 add_subdirectory(copy)
+add_subdirectory(gpu)

@@ -117,7 +117,7 @@ static lf_status run(lf_context *context, lf_index_plan *plan) {
             return LF_OK;
     }
     if (!lf_context_is_cpu(context))
-        return LF_FAIL(LF_ERROR_UNAVAILABLE, "moves by index run on the CPU alone");
+        return lf_index_gpu(context, plan);
     return lf_index_reference(context, plan);
 }
 

@@ -1,6 +1,9 @@
 #include "ops/gather/plan.h"
 
 #include "core/error.h"
+#include "core/type.h"
+
+#include <lanefold/formats/basic.h>
 
 #include <inttypes.h>
 
@@ -43,6 +46,63 @@ void lf_index_lay_out(const lf_index_operands *given, lf_index_plan *plan) {
     plan->step = table->strides[given->axis];
     /* An empty table may have no address, and no index is good. */
     plan->table = table->items ? table->data + start.of[LF_TABLE] : plan->list;
+}
+
+static uint64_t steps_of(const lf_axis *axes, int32_t count) {
+    uint64_t steps = 0;
+    for (int32_t i = 0; i < count; i++)
+        steps |= (uint64_t)(axes[i].strides[LF_LIST] | axes[i].strides[LF_TABLE]);
+    return steps;
+}
+
+lf_index_row lf_index_row_of(const lf_index_plan *plan, uint32_t most) {
+    const lf_axis *row = &plan->slice.axes[plan->slice.count - 1];
+    if (row->strides[LF_LIST] != plan->item_size || row->strides[LF_TABLE] != plan->item_size)
+        return (lf_index_row){plan->item_size, plan->item_size};
+    int64_t bytes = row->length * plan->item_size;
+    uint64_t steps = (uint64_t)(bytes | plan->step) | most | (uintptr_t)plan->list |
+                     (uintptr_t)plan->table | steps_of(&plan->along, 1) |
+                     steps_of(plan->lines.axes, plan->lines.count) |
+                     steps_of(plan->slice.axes, plan->slice.count - 1);
+    return (lf_index_row){bytes, (uint32_t)(steps & -steps)};
+}
+
+void lf_index_cut_row(lf_index_plan *plan, int64_t count, int64_t size) {
+    plan->slice.axes[plan->slice.count - 1] = (lf_axis){count, {size, size}};
+    plan->slice_items = items_of(&plan->slice);
+}
+
+static uint64_t float_bits(lf_type type, float value) {
+    switch (type) {
+    case LF_F16: return lf_f32_to_f16(value);
+    case LF_BF16: return lf_f32_to_bf16(value);
+    case LF_F32: return lf_f32_bits(value);
+    default: return lf_f64_bits(value);
+    }
+}
+
+lf_index_terms lf_index_terms_of(const lf_index_plan *plan) {
+    if (plan->kind == LF_SCATTER)
+        return (lf_index_terms){LF_LAST};
+    lf_type type = plan->type;
+    uint64_t top = 1ULL << (8 * plan->item_size - 1), all = type == LF_BOOL ? 1 : top | (top - 1);
+    bool reversed = plan->op == LF_MIN || plan->op == LF_AND;
+    lf_operator op = plan->op == LF_MIN ? LF_MAX : plan->op == LF_AND ? LF_OR : plan->op;
+    op = op == LF_MEAN ? LF_SUM : op;
+    if (lf_is_float(type)) {
+        uint64_t flip = reversed ? top : 0;
+        float identity = op == LF_SUM ? -0.0F : op == LF_PROD ? 1 : -__builtin_inff();
+        return (lf_index_terms){op, flip, float_bits(type, identity) ^ flip};
+    }
+    uint64_t flip = (reversed ? all : 0) ^ (op == LF_MAX && lf_is_signed(type) ? top : 0);
+    return (lf_index_terms){op, flip, op == LF_PROD ? 1 : flip};
+}
+
+lf_type lf_index_term_type(const lf_index_plan *plan) {
+    static const lf_type sized[] = {LF_U8, LF_U16, LF_U32, LF_U64};
+    bool stays = lf_is_float(plan->type) || plan->type == LF_BOOL;
+    return stays && plan->kind == LF_SCATTER_REDUCE ? plan->type
+                                                    : sized[lf_log2_up(plan->item_size)];
 }
 
 lf_status lf_index_explain(const lf_index_plan *plan) {

@@ -46,9 +46,34 @@ typedef struct lf_index_operands {
 } lf_index_operands;
 void lf_index_lay_out(const lf_index_operands *given, lf_index_plan *plan);
 
+/* The bytes of a slice's innermost axis if it is dense in the list and the table, or else of one
+ * item; and the largest power of two up to `most` that divides them and each such row's address. */
+typedef struct lf_index_row {
+    int64_t bytes;
+    uint32_t unit;
+} lf_index_row;
+lf_index_row lf_index_row_of(const lf_index_plan *plan, uint32_t most);
+
+/* Counts that row in `count` pieces, which are `size` bytes apart. */
+void lf_index_cut_row(lf_index_plan *plan, int64_t count, int64_t size);
+
+/* Operators share code. An item's bits are flipped going in and coming out, and then min is max,
+ * and is or, and signed integers are unsigned. A mean is a sum, and a plain scatter is LF_LAST. */
+typedef struct lf_index_terms {
+    lf_operator op;
+    uint64_t flip;
+    uint64_t identity; /* as an item */
+} lf_index_terms;
+#define LF_LAST LF_ARGMAX
+lf_index_terms lf_index_terms_of(const lf_index_plan *plan);
+
+/* The type that items are read as: a float type or bool in arithmetic, or else an unsigned one. */
+lf_type lf_index_term_type(const lf_index_plan *plan);
+
 /* Finds the first bad index among those that the host can read, and fails with its message. */
 lf_status lf_index_explain(const lf_index_plan *plan);
 
 /* Each of these honours a dry run. On the CPU the count has been checked, and is the length of
  * `along`. */
 lf_status lf_index_reference(lf_context *context, const lf_index_plan *plan);
+lf_status lf_index_gpu(lf_context *context, const lf_index_plan *plan);

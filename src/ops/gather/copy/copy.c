@@ -101,6 +101,6 @@ lf_status lf_copy_ranges(lf_context *context, const lf_tensor *input, const lf_t
     if (plan.ranges == 0)
         return LF_OK;
     if (!lf_context_is_cpu(context))
-        return LF_FAIL(LF_ERROR_UNAVAILABLE, "batched copies run on the CPU alone");
+        return lf_copy_gpu(context, &plan);
     return lf_copy_reference(context, &plan);
 }

@@ -1,0 +1,36 @@
+/* Plans and queues a batched copy. */
+#include "backend/launch.h"
+#include "core/arithmetic.h"
+#include "core/error.h"
+#include "ops/gather/copy/gpu/arguments.h"
+
+enum { WORD_BYTES = 16 };
+
+static lf_module module = {"copy_ranges_u32", (const char *const[]){"copy_tiles", "copy_shares"}};
+
+static int64_t count_row_words(const lf_copy_plan *plan) {
+    if (plan->input.stride == plan->row_bytes && plan->output.stride == plan->row_bytes)
+        return 0;
+    uint64_t steps = (uintptr_t)plan->output.data | (uint64_t)plan->output.stride | WORD_BYTES;
+    return lf_divide_up(plan->row_bytes + WORD_BYTES - (int64_t)(steps & -steps), WORD_BYTES);
+}
+
+lf_status lf_copy_gpu(lf_context *context, const lf_copy_plan *plan) {
+    int64_t resident = (int64_t)context->processor->info.units * LF_COPY_BLOCKS_PER_UNIT;
+    int64_t tile =
+        LF_MINIMUM(lf_divide_up(plan->ranges, lf_busy_blocks(context->processor)), LF_BLOCK);
+    int64_t tiles = lf_divide_up(plan->ranges, tile);
+    if (tiles >> LF_QUEUE_SHIFT)
+        return LF_FAIL(LF_ERROR_ARGUMENT, "there are %lld ranges, and a GPU takes under 2^36",
+                       (long long)plan->ranges);
+    lf_copy_arguments job = {*plan, count_row_words(plan), (uint32_t)tile};
+    lf_scratch scratch;
+    LF_TRY(lf_context_fault_word(context, &job.fault));
+    LF_TRY(lf_scratch_get(context, (size_t)tiles * sizeof *job.queue, &scratch));
+    job.queue = scratch.body;
+    job.header = scratch.header;
+    LF_TRY(
+        lf_launch(context, &module, LF_COPY_TILES, (lf_grid){tiles, LF_BLOCK}, &job, sizeof job));
+    return lf_launch(context, &module, LF_COPY_SHARES, (lf_grid){resident, LF_BLOCK}, &job,
+                     sizeof job);
+}

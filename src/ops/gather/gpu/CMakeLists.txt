@@ -1,0 +1,5 @@
+target_sources(lanefold PRIVATE run.c sweep.c)
+
+add_subdirectory(combine)
+add_subdirectory(fold)
+add_subdirectory(move)

@@ -1,0 +1,47 @@
+/* Plans and queues a scatter by atomics. */
+#include "backend/launch.h"
+#include "core/error.h"
+#include "core/type.h"
+#include "ops/gather/gpu/combine/arguments.h"
+#include "ops/gather/gpu/paths.h"
+
+static const char *const kernel_names[] = {"scatter_combine"};
+static lf_module modules[] = {{"scatter_combine_u32", kernel_names},
+                              {"scatter_combine_u64", kernel_names}};
+
+static lf_status launch(lf_context *context, const lf_index_plan *plan, lf_combine_mode mode,
+                        lf_index_terms terms) {
+    lf_combine_arguments job = {.list = plan->list,
+                                .table = plan->table,
+                                .mode = mode,
+                                .on_terms = terms.op,
+                                .flip = terms.flip};
+    int64_t slot_bytes = plan->item_size + sizeof(uint32_t);
+    int64_t most_slots = 1LL << (lf_log2_up(LF_CACHE_BYTES / slot_bytes + 1) - 1);
+    lf_sweep_wish wish = {LF_COMBINE_STEPS,
+                          .most_lines = LF_MAXIMUM(most_slots / LF_MAXIMUM(plan->length, 1), 1)};
+    LF_TRY(lf_index_source_from(context, plan, &job.source));
+    int64_t blocks = lf_sweep_plan(context->processor, plan, wish, &job.sweep);
+    job.slot_bits = (uint32_t)lf_log2_up(LF_MINIMUM(most_slots, job.sweep.steps * LF_BLOCK));
+    lf_grid grid = {blocks, LF_BLOCK, (int32_t)slot_bytes << job.slot_bits};
+    return lf_launch(context, &modules[plan->item_size == 8], 0, grid, &job, sizeof job);
+}
+
+bool lf_gpu_can_combine(const lf_index_plan *plan) {
+    bool orders = plan->op == LF_MIN || plan->op == LF_MAX;
+    return plan->item_size >= 4 && (lf_is_float(plan->type) ? orders : plan->op != LF_PROD);
+}
+
+lf_status lf_gpu_combine(lf_context *context, const lf_index_plan *plan) {
+    lf_index_terms terms = lf_index_terms_of(plan);
+    bool floats = lf_is_float(plan->type);
+    if (plan->replace)
+        LF_TRY(launch(context, plan, LF_COMBINE_CLEAR, (lf_index_terms){LF_MAX, terms.identity}));
+    if (floats)
+        terms.flip = terms.flip ? UINT64_MAX : 0;
+    return launch(context, plan, floats ? LF_COMBINE_FLOATS : LF_COMBINE_INTEGERS, terms);
+}
+
+lf_status lf_gpu_find_winners(lf_context *context, const lf_index_plan *plan) {
+    return launch(context, plan, LF_COMBINE_STEPS_PLUS_1, (lf_index_terms){LF_MAX});
+}

@@ -1,0 +1,2 @@
+#include "ops/gather/gpu/fold/chunks.h"
+#include "ops/gather/gpu/fold/upper.h"

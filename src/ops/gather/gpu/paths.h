@@ -1,0 +1,17 @@
+/* The ways in which a GPU carries out a plan. Each honours a dry run. */
+#pragma once
+
+#include "ops/gather/plan.h"
+
+/* A gather. With `winners`, indices count from 1, and 0 leaves its slice of the list alone. */
+lf_status lf_gpu_move(lf_context *context, const lf_index_plan *plan, bool winners);
+
+/* Whether the operator and type of a scatter have atomics whose order does not show. */
+bool lf_gpu_can_combine(const lf_index_plan *plan);
+lf_status lf_gpu_combine(lf_context *context, const lf_index_plan *plan);
+
+/* Raises each item of the table, an i32 or i64, to 1 more than the last step that names it. */
+lf_status lf_gpu_find_winners(lf_context *context, const lf_index_plan *plan);
+
+/* Any scatter, by a sort of its indices. */
+lf_status lf_gpu_fold(lf_context *context, const lf_index_plan *plan);

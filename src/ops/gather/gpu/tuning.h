@@ -1,0 +1,50 @@
+/* The tuning numbers of gather, scatter and batched copy on a GPU. None can change a result. */
+#pragma once
+
+#include "ops/common/gpu/tuning.h"
+
+/* Sweeps. */
+enum {
+    LF_SWEEP_BLOCKS_PER_UNIT = 8, /* threads take fewer steps until there are so many blocks */
+    LF_SWEEP_TURN = 8,            /* threads along the table's innermost axis, if not the list's */
+    LF_SECTOR_BYTES = 32,
+};
+
+/* Gather. */
+enum {
+    LF_MOVE_BATCH = 8, /* units that a thread has in flight */
+    LF_MOVE_WIDE_BATCH = 4,
+    LF_MOVE_RAGGED_BATCH = 2,
+    LF_MOVE_STEPS = 16,
+    LF_MOVE_WIDE_STEPS = 4,
+    LF_PLAIN_UNIT = 4,         /* a row whose units are narrower than this, */
+    LF_RAGGED_UNITS = 48,      /* and at least so many, moves as ragged words */
+    LF_STRIP_BYTES = 16 << 20, /* of a table, which stay in the device-wide cache */
+    LF_LEAST_STRIP_WIDTH = 256,
+};
+
+/* Scatter. */
+enum {
+    LF_COMBINE_BATCH = 4,
+    LF_COMBINE_STEPS = 256,
+    LF_CACHE_BYTES = 32 << 10,
+    LF_ATOMIC_SLICE_BYTES = 64,       /* wider slices are sorted, */
+    LF_FEW_ATOMICS = 1 << 22,         /* unless all have so few items */
+    LF_ATOMIC_TABLE_BYTES = 64 << 20, /* and so are the indices into a larger line */
+    LF_WINNERS_PER_INDEX = 8,         /* a sparser scatter is sorted, */
+    LF_FEW_WINNERS = 1 << 19,         /* unless its output has so few items */
+    LF_KEYS_BATCH = 8,
+    LF_ORDER_CHECK_ITEMS = 1 << 13, /* more indices are checked for being in order already */
+    LF_FOLD_TILE = 2048,            /* indices */
+    LF_FOLD_TILE_BYTES = 128 << 10, /* of values */
+    LF_FOLD_ACROSS = 16,            /* pieces of a block, where they lie far apart */
+    LF_FOLD_BATCH = 4,
+    LF_FOLD_UPPER_BATCH = 16,
+};
+
+/* Batched copy. */
+enum {
+    LF_COPY_BATCH = 2,
+    LF_COPY_SHARE = 2048, /* words */
+    LF_COPY_BLOCKS_PER_UNIT = 6,
+};

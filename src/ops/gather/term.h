@@ -1,0 +1,34 @@
+/* The terms of a scatter, in this translation unit's lane type: see lf_index_terms. For the CPU's
+ * kernels and the GPU's. A `type` or an `op` that is constant folds away. */
+#pragma once
+
+#include "ops/common/lane.h"
+#include "ops/gather/plan.h"
+
+/* `type` is a float type, bool, or an unsigned type; `item` is extended with zeros. */
+LF_INLINE lane term_from(lf_type type, lane_bits flip, lane_bits item) {
+    return lane_decode(LANE_IS_FLOAT ? type : LF_U64, (type == LF_BOOL ? item != 0 : item) ^ flip);
+}
+
+LF_INLINE lane_bits term_to_item(lf_type type, lane_bits flip, lane term) {
+    if (LANE_IS_FLOAT)
+        return lane_encode(type, flip ? lane_reverse(term) : term);
+    return lane_to_bits(term) ^ flip;
+}
+
+LF_INLINE lane term_identity(lf_operator op) {
+    return op == LF_PROD ? 1 : op == LF_MAX ? LANE_LOWEST : LANE_ZERO;
+}
+
+LF_INLINE lane term_combine(lf_operator op, lane earlier, lane later) {
+    switch (op) {
+    case LF_PROD: return earlier * later;
+    case LF_MAX: return lane_maximum(earlier, later);
+#if !LANE_IS_FLOAT
+    case LF_OR: return earlier | later;
+    case LF_XOR: return earlier ^ later;
+    case LF_LAST: return later;
+#endif
+    default: return earlier + later;
+    }
+}
