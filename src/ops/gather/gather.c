@@ -118,7 +118,7 @@ static lf_status run(lf_context *context, lf_index_plan *plan) {
     }
     if (!lf_context_is_cpu(context))
         return lf_index_gpu(context, plan);
-    return lf_index_reference(context, plan);
+    return context->reference ? lf_index_reference(context, plan) : lf_index_cpu(context, plan);
 }
 
 /* The plan has its kind and options. A gather's options are those of a scatter, but for `fill`. */

@@ -46,6 +46,14 @@ typedef struct lf_index_operands {
 } lf_index_operands;
 void lf_index_lay_out(const lf_index_operands *given, lf_index_plan *plan);
 
+/* Loops are nested by this, the least innermost. */
+LF_INLINE int64_t lf_index_spacing(const lf_axis *axis) {
+    const int64_t *strides = axis->strides;
+    return strides[LF_LIST]
+               ? lf_spacing(strides[LF_LIST])
+               : LF_MINIMUM(lf_spacing(strides[LF_INDICES]), lf_spacing(strides[LF_TABLE]));
+}
+
 /* The bytes of a slice's innermost axis if it is dense in the list and the table, or else of one
  * item; and the largest power of two up to `most` that divides them and each such row's address. */
 typedef struct lf_index_row {
@@ -76,4 +84,5 @@ lf_status lf_index_explain(const lf_index_plan *plan);
 /* Each of these honours a dry run. On the CPU the count has been checked, and is the length of
  * `along`. */
 lf_status lf_index_reference(lf_context *context, const lf_index_plan *plan);
+lf_status lf_index_cpu(lf_context *context, const lf_index_plan *plan);
 lf_status lf_index_gpu(lf_context *context, const lf_index_plan *plan);

@@ -1,3 +1,3 @@
-target_sources(lanefold PRIVATE copy.c reference.c)
+target_sources(lanefold PRIVATE copy.c cpu.c reference.c)
 
 add_subdirectory(gpu)

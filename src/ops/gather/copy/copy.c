@@ -102,5 +102,5 @@ lf_status lf_copy_ranges(lf_context *context, const lf_tensor *input, const lf_t
         return LF_OK;
     if (!lf_context_is_cpu(context))
         return lf_copy_gpu(context, &plan);
-    return lf_copy_reference(context, &plan);
+    return context->reference ? lf_copy_reference(context, &plan) : lf_copy_cpu(context, &plan);
 }

@@ -50,4 +50,5 @@ lf_status lf_copy_explain(const lf_copy_plan *plan);
 
 /* Each of these honours a dry run. On the CPU the count has been checked, and is `ranges`. */
 lf_status lf_copy_reference(lf_context *context, const lf_copy_plan *plan);
+lf_status lf_copy_cpu(lf_context *context, const lf_copy_plan *plan);
 lf_status lf_copy_gpu(lf_context *context, const lf_copy_plan *plan);

@@ -9,18 +9,12 @@ typedef struct draft {
     bool along, marked;
 } draft;
 
-static int64_t spacing_of(const lf_axis *axis) {
-    const int64_t *strides = axis->strides;
-    return strides[LF_LIST]
-               ? lf_spacing(strides[LF_LIST])
-               : LF_MINIMUM(lf_spacing(strides[LF_INDICES]), lf_spacing(strides[LF_TABLE]));
-}
-
 static int32_t insert(draft *drafts, int32_t count, draft added) {
     if (added.axis.length == 1 && !added.along)
         return count;
     int32_t place = count;
-    for (; place > 0 && spacing_of(&drafts[place - 1].axis) > spacing_of(&added.axis); place--)
+    for (; place > 0 && lf_index_spacing(&drafts[place - 1].axis) > lf_index_spacing(&added.axis);
+         place--)
         drafts[place] = drafts[place - 1];
     drafts[place] = added;
     return count + 1;
@@ -41,7 +35,7 @@ static int32_t find_turn(const draft *drafts, int32_t count) {
         for (int32_t i = 0; i < count; i++)
             if (lf_spacing(drafts[i].axis.strides[operand]) < least)
                 least = lf_spacing(drafts[best = i].axis.strides[operand]);
-        if (best > 0)
+        if (best > 0 && (operand == LF_TABLE || drafts[0].axis.strides[LF_INDICES]))
             return best;
     }
     return -1;

@@ -18,7 +18,7 @@ enum {
     LF_MOVE_STEPS = 16,
     LF_MOVE_WIDE_STEPS = 4,
     LF_PLAIN_UNIT = 4,         /* a row whose units are narrower than this, */
-    LF_RAGGED_UNITS = 48,      /* and at least so many, moves as ragged words */
+    LF_RAGGED_UNITS = 12,      /* and at least so many, moves as ragged words */
     LF_STRIP_BYTES = 16 << 20, /* of a table, which stay in the device-wide cache */
     LF_LEAST_STRIP_WIDTH = 256,
 };
@@ -46,5 +46,5 @@ enum {
 enum {
     LF_COPY_BATCH = 2,
     LF_COPY_SHARE = 2048, /* words */
-    LF_COPY_BLOCKS_PER_UNIT = 6,
+    LF_COPY_BLOCKS_PER_UNIT = 20,
 };

@@ -1,0 +1,54 @@
+/* Combines each value into the output, which must be able to hold every step's result. */
+#pragma once
+
+#include "ops/gather/cpu/walk.h"
+#include "ops/gather/term.h"
+
+LF_INLINE lane load_term(lf_type type, uint64_t flip, const char *item) {
+    return term_from(type, (lane_bits)flip, (lane_bits)lf_load_bits(item, lf_item_size(type)));
+}
+
+LF_INLINE void store_term(lf_type type, uint64_t flip, char *item, lane term) {
+    lf_store_bits(item, lf_item_size(type), term_to_item(type, (lane_bits)flip, term));
+}
+
+LF_INLINE void combine_row(lf_walk how, char *restrict list, char *restrict table) {
+    int64_t size = lf_item_size(how.type);
+    for (int64_t i = 0; i < how.bytes / size; i++)
+        store_term(how.type, how.flip, table + i * size,
+                   term_combine(how.op, load_term(how.type, how.flip, table + i * size),
+                                load_term(how.type, how.flip, list + i * size)));
+}
+
+LF_INLINE bool in_place_as(const lf_index_job *job, const lf_sheet *sheet, lf_type type,
+                           lf_operator op) {
+    uint64_t spare = 0, flip = op == LF_MAX || op == LF_OR ? job->terms.flip : 0;
+    if (job->row_bytes == lf_item_size(type))
+        return lf_walk_sheet(
+            job, sheet, (lf_walk){lf_item_size(type), type, op, flip, (char *)&spare}, combine_row);
+    return lf_walk_as(job, sheet, (lf_walk){job->row_bytes, type, op, flip}, combine_row,
+                      job->plan->wide);
+}
+
+LF_INLINE bool in_place_of(const lf_index_job *job, const lf_sheet *sheet, lf_type type) {
+    lf_operator op = job->terms.op;
+    if (type == LF_BOOL || (!LANE_IS_FLOAT && (op == LF_OR || op == LF_XOR)))
+        return op == LF_OR ? in_place_as(job, sheet, type, LF_OR)
+                           : in_place_as(job, sheet, type, LF_XOR);
+    if (op == LF_MAX || (LANE_IS_FLOAT && type != (LANE_WIDTH == 32 ? LF_F32 : LF_F64)))
+        return in_place_as(job, sheet, type, LF_MAX);
+    return op == LF_SUM ? in_place_as(job, sheet, type, LF_SUM)
+                        : in_place_as(job, sheet, type, LF_PROD);
+}
+
+static bool in_place(const lf_index_job *job, const lf_sheet *sheet, char *) {
+    if (LANE_WIDTH == 64)
+        return in_place_of(job, sheet, LANE_IS_FLOAT ? LF_F64 : LF_U64);
+    if (lf_item_size(job->type) == 4)
+        return in_place_of(job, sheet, LANE_IS_FLOAT ? LF_F32 : LF_U32);
+    if (job->type == (LANE_IS_FLOAT ? LF_F16 : LF_U16))
+        return in_place_of(job, sheet, LANE_IS_FLOAT ? LF_F16 : LF_U16);
+    if (!LANE_IS_FLOAT && job->type == LF_BOOL)
+        return in_place_of(job, sheet, LF_BOOL);
+    return in_place_of(job, sheet, LANE_IS_FLOAT ? LF_BF16 : LF_U8);
+}
