@@ -3,6 +3,8 @@
 #include "names.h"
 #include "storage.h"
 
+#include <string.h>
+
 enum { NUMPY_ABI_VERSION = 0x02000000 };
 enum { ENTRY_ABI_VERSION = 0, ENTRY_ARRAY_CLASS = 2, ENTRY_SCALAR = 60, ENTRY_NEW_ARRAY = 94 };
 enum { FLAG_ALIGNED = 0x100, FLAG_WRITEABLE = 0x400 };
@@ -100,7 +102,11 @@ bool numpy_create(const layout *wanted, array *self) {
         strides[axis] = wanted->strides[axis] * item_size(wanted->type);
     self->object = new_array(numpy_class, Py_NewRef(dtype), wanted->rank, wanted->shape,
                              wanted->rank > 1 ? strides : nullptr, nullptr, 0, nullptr);
-    return self->object && numpy_view(self->object, "the result", WRITE, true, self) == DONE;
+    if (!self->object || numpy_view(self->object, "the result", WRITE, true, self) != DONE)
+        return false;
+    if (wanted->zeroed)
+        memset(self->tensor.data, 0, (size_t)(array_items(self) * item_size(wanted->type)));
+    return true;
 }
 
 PyObject *numpy_scalar(array *self) {

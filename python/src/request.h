@@ -9,7 +9,7 @@
 #include "names.h"
 #include "parameters.h"
 
-enum { MOST_ARRAYS = 10, MOST_RESULTS = 5, MOST_WORDS = 3 };
+enum { MOST_ARRAYS = 10, MOST_RESULTS = 5, MOST_WORDS = 3, DRAFT_BYTES = 16 << 10 };
 
 typedef struct result {
     array *items;
@@ -22,12 +22,15 @@ typedef struct request {
     PyObject *values[PARAMETERS]; /* null where no argument is given */
     bool failed;
     int held, result_count;
+    int64_t drafted;      /* bytes */
     const array *awaited; /* counts that the host reads at the end, or null */
     call running;
     array arrays[MOST_ARRAYS]; /* the first says the framework, the device and the stream */
     result results[MOST_RESULTS];
     int64_t words[MOST_WORDS]; /* what the host last read */
     lf_context *context;       /* within RUN and AWAIT */
+    /* Small counted results for NumPy. Copying one out costs less than making a view. */
+    alignas(64) char drafts[DRAFT_BYTES];
 } request;
 
 void request_open(request *self, parameter_list *list, PyObject *const *given, Py_ssize_t count,

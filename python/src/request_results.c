@@ -1,9 +1,5 @@
-/* A request's results: making them, and cutting them to the counts that the device gave. */
+/* A request's results: the user's `out`, or new arrays. */
 #include "request.h"
-
-/* A view keeps all of its array alive. So a part is copied if it is a small share of a new array
- * that is large enough to matter. */
-enum { LEAST_SHARE_FOR_VIEW = 4, SMALL_BYTES = 16 << 10 };
 
 layout shaped_like(const request *self, const array *model) {
     layout wanted = {.zeroed = has(self, COUNT)};
@@ -49,42 +45,62 @@ bool check_out(const request *self) {
                  Py_SIZE(out));
 }
 
-static const lf_tensor *add_result(request *self, const array *model, const layout *wanted) {
-    array *items = hold(self);
+/* False, with nothing raised, if the result must be an array from the start. */
+static bool make_draft(request *self, const array *model, const layout *wanted, array *draft) {
+    if (model->framework != numpy_framework || wanted->zeroed || is_storage_format(wanted->type))
+        return false;
+    int64_t bytes = item_size(wanted->type);
+    for (int32_t axis = 0; axis < wanted->rank; axis++)
+        if (__builtin_mul_overflow(bytes, wanted->shape[axis], &bytes))
+            return false;
+    if (bytes > DRAFT_BYTES - self->drafted)
+        return false;
+    lf_tensor view = {
+        self->drafts + self->drafted, {LF_DEVICE_CPU}, wanted->rank, wanted->type, wanted->shape};
+    self->drafted += __builtin_align_up(bytes, alignof(request));
+    return array_describe(draft, &view, 1, "");
+}
+
+static const lf_tensor *add_result(request *self, const array *model, layout *wanted, result made) {
     PyObject *out = next_out(self);
-    self->results[self->result_count++] = (result){items, .is_out = is_given(out)};
-    (void)STEP(self, array_for_result(model, out, "out", wanted, items));
-    return &items->tensor;
+    made.items = hold(self);
+    made.is_out = is_given(out);
+    self->results[self->result_count++] = made;
+    wanted->zeroed |= made.counted && !flag(self, WAIT, true);
+    (void)STEP(self,
+               (made.counted && !made.is_out && make_draft(self, model, wanted, made.items)) ||
+                   array_for_result(model, out, "out", wanted, made.items));
+    return &made.items->tensor;
+}
+
+static const lf_tensor *add_like(request *self, const array *model, layout *wanted, result made) {
+    wanted->type = model->tensor.type;
+    wanted->type_chosen = true;
+    wanted->as_bytes = has(self, SOURCE) && self->result_count == 0; /* keys come first */
+    return add_result(self, model, wanted, made);
+}
+
+static const lf_tensor *add_of_type(request *self, lf_type usual, layout *wanted, result made) {
+    wanted->type = usual;
+    wanted->type_chosen = has(self, DTYPE);
+    (void)STEP(self, read_type(self->values[DTYPE], "dtype", &wanted->type));
+    return add_result(self, self->arrays, wanted, made);
 }
 
 const lf_tensor *result_like(request *self, const array *model, layout wanted) {
-    wanted.type = model->tensor.type;
-    wanted.type_chosen = true;
-    wanted.as_bytes = has(self, SOURCE) && self->result_count == 0; /* keys come first */
-    return add_result(self, model, &wanted);
+    return add_like(self, model, &wanted, (result){});
 }
 
 const lf_tensor *result_of_type(request *self, lf_type usual, layout wanted) {
-    wanted.type = usual;
-    wanted.type_chosen = has(self, DTYPE);
-    (void)STEP(self, read_type(self->values[DTYPE], "dtype", &wanted.type));
-    return add_result(self, self->arrays, &wanted);
-}
-
-static const lf_tensor *mark_counted(request *self, const lf_tensor *latest, int64_t extra) {
-    self->results[self->result_count - 1].counted = true;
-    self->results[self->result_count - 1].extra = extra;
-    return latest;
+    return add_of_type(self, usual, &wanted, (result){});
 }
 
 const lf_tensor *counted_like(request *self, const array *model, layout wanted) {
-    wanted.zeroed = !flag(self, WAIT, true);
-    return mark_counted(self, result_like(self, model, wanted), 0);
+    return add_like(self, model, &wanted, (result){.counted = true});
 }
 
 const lf_tensor *counted_of_type(request *self, lf_type usual, layout wanted, int64_t extra) {
-    wanted.zeroed = !flag(self, WAIT, true);
-    return mark_counted(self, result_of_type(self, usual, wanted), extra);
+    return add_of_type(self, usual, &wanted, (result){.counted = true, .extra = extra});
 }
 
 const lf_tensor *result_count(request *self, int64_t parts) {
@@ -94,45 +110,6 @@ const lf_tensor *result_count(request *self, int64_t parts) {
     }
     layout wanted = parts > 1 ? line_of(parts) : (layout){};
     wanted.type = LF_I64;
-    return add_result(self, self->arrays, &wanted);
-}
-
-static PyObject *part_of(const result *whole, int64_t start, int64_t stop, bool may_copy) {
-    const array *items = whole->items;
-    if (stop - start == items->shape[0])
-        return Py_NewRef(items->object);
-    bool copy = may_copy && !whole->is_out &&
-                stop - start < items->shape[0] / LEAST_SHARE_FOR_VIEW &&
-                array_items(items) * item_size(items->tensor.type) > SMALL_BYTES;
-    if (!copy && (items->framework == numpy_framework || items->framework == torch_framework))
-        return PySequence_GetSlice(items->object, start, stop);
-    return PyObject_CallMethod(items->framework, "part", "OLLO", items->object, (long long)start,
-                               (long long)stop, copy ? Py_True : Py_False);
-}
-
-/* `start` is where the next part of a split result begins. */
-static PyObject *finish_result(const request *self, int index, int64_t *start) {
-    const result *each = &self->results[index];
-    if (self->awaited && self->awaited->shape[0] > 1) {
-        *start += self->words[index];
-        return part_of(self->results, *start - self->words[index], *start, false);
-    }
-    return self->awaited && each->counted ? part_of(each, 0, self->words[0] + each->extra, true)
-                                          : array_result(each->items);
-}
-
-PyObject *request_results(request *self) {
-    int count = self->result_count;
-    if (self->awaited && self->awaited->shape[0] > 1)
-        count = (int)self->awaited->shape[0];
-    int64_t start = 0;
-    if (count == 1)
-        return finish_result(self, 0, &start);
-    OWNED PyObject *tuple = PyTuple_New(count);
-    for (int i = 0; tuple && i < count; i++) {
-        PyObject *each = finish_result(self, i, &start);
-        if (!each || PyTuple_SetItem(tuple, i, each) < 0)
-            return nullptr;
-    }
-    return Py_XNewRef(tuple);
+    wanted.never_scalar = true;
+    return add_result(self, self->arrays, &wanted, (result){});
 }

@@ -58,8 +58,17 @@ static bool create_through_glue(const array *input, const layout *wanted, array 
     return made && array_from(made, "the result", READ, self);
 }
 
+/* numpy.zeros gets large arrays as fresh pages, with nothing to clear. */
+static bool is_quick_to_clear(const layout *wanted) {
+    enum { MOST_ITEMS = 16 << 10 };
+    double items = 1;
+    for (int32_t axis = 0; axis < wanted->rank; axis++)
+        items *= (double)wanted->shape[axis];
+    return items <= MOST_ITEMS && wanted->rank > 0;
+}
+
 static bool create(const array *input, const layout *wanted, array *self) {
-    if (input->framework == numpy_framework && !wanted->zeroed)
+    if (input->framework == numpy_framework && (!wanted->zeroed || is_quick_to_clear(wanted)))
         return numpy_create(wanted, self);
     outcome result = UNUSUAL;
     if (Py_TYPE(input->object) == torch_class && !wanted->zeroed)

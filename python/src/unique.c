@@ -106,7 +106,8 @@ FUNCTION(run_length_decode) {
                                        &sum->tensor, &options)))
             length = self->words[0];
     }
-    auto output = counted_like(self, values, rows_like(values, 1, length));
+    auto output =
+        (measures ? result_like : counted_like)(self, values, rows_like(values, 1, length));
     auto total = measures ? nullptr : result_count(self, 1);
     return RUN(self, lf_run_length_decode(self->context, &values->tensor, &lengths->tensor, output,
                                           total, &options));
