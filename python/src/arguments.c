@@ -136,3 +136,13 @@ bool read_item(PyObject *value, const char *name, lf_type type, uint64_t *bits) 
     }
     return true;
 }
+
+bool read_stored_item(PyObject *value, const char *name, lf_type type, uint64_t *bits) {
+    if (!is_storage_format(type) || !is_float(type))
+        return read_item(value, name, type, bits);
+    double real = 0;
+    if (!read_real(value, name, &real))
+        return false;
+    *bits = lf_convert_f64(type, real, (lf_rule){});
+    return true;
+}

@@ -32,3 +32,6 @@ bool read_unsigned(PyObject *value, const char *name, uint64_t *number);
 
 /* Stores a number as an item of `type`, in the low bytes of `bits`. */
 bool read_item(PyObject *value, const char *name, lf_type type, uint64_t *bits);
+
+/* The same, for a number that takes part in no arithmetic: so the narrow floats are taken too. */
+bool read_stored_item(PyObject *value, const char *name, lf_type type, uint64_t *bits);

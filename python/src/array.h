@@ -54,6 +54,7 @@ typedef struct layout {
     bool zeroed;
     bool as_bytes;     /* a storage format goes into uint8, whatever types the framework has */
     bool never_scalar; /* NumPy gives an array at rank 0 too */
+    bool any_rank;     /* of an `out`, as for a count */
     int32_t rank;
     int64_t shape[LF_MAX_RANK], strides[LF_MAX_RANK];
 } layout;
@@ -77,6 +78,9 @@ static inline bool is_number(PyObject *value) {
 /* Makes an array beside the input, of which each is `number`, rounded once. */
 bool array_of_number(const array *input, PyObject *number, const char *name, const layout *wanted,
                      array *self);
+
+/* Makes a NumPy array of a list of numbers, which must fit an integer type. */
+bool array_of_list(PyObject *list, const char *name, lf_type type, array *self);
 
 /* A new reference to what the user gets. */
 PyObject *array_result(array *self);

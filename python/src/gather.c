@@ -3,7 +3,7 @@
 
 #define ALONG_DOC "along    each row along the axis has its own indices, as in take_along_axis\n"
 #define SCATTER_DOC                                                                                \
-    "values   in the shape of a gather from x, or one number\n" ALONG_DOC                          \
+    "values   in the shape of a gather from x, or one number; a list takes x's type\n" ALONG_DOC   \
     "skip     a bad index, whose values are always left out, is no error\n"                        \
     "count    use indices[:count], with count on their device\n"                                   \
     "out      the array to write; out=x works in place, and copies nothing"
@@ -42,7 +42,9 @@ FUNCTION(gather) {
     uint64_t fill;
     lf_gather_options options = {sizeof options, axis_or_flatten(self, &input, 0),
                                  flag(self, ALONG, false), .count = optional(self, COUNT)};
-    options.fill = item(self, FILL, input->tensor.type, &fill);
+    if (has(self, FILL) &&
+        STEP(self, read_stored_item(self->values[FILL], "fill", input->tensor.type, &fill)))
+        options.fill = &fill;
     layout wanted = {.zeroed = has(self, COUNT)};
     if (!STEP(self, succeeded(lf_gather_shape(&input->tensor, &indices->tensor, &options,
                                               &wanted.rank, wanted.shape))))

@@ -49,7 +49,7 @@ bool read_comparison(PyObject *value, const char *name, lf_type type, uint64_t *
     for (lf_comparison each = LF_LESS; each < LENGTH(signs) && Py_SIZE(pair) == 2; each++)
         if (strcmp(sign, signs[each]) == 0) {
             *condition = (lf_condition){.comparison = each, .value = bits};
-            return read_item(PyTuple_GetItem(pair, 1), "the compared value", type, bits);
+            return read_stored_item(PyTuple_GetItem(pair, 1), "the compared value", type, bits);
         }
     return RAISE(PyExc_ValueError,
                  "%s is %.80R, but a comparison is one of < <= > >= == != and a number", name,

@@ -24,7 +24,7 @@ const char searchsorted_doc[] =
     "query_count=None, dtype=None, out=None)\n--\n\n"
     "Return, for each query, how many of the sorted keys come before it.\n\n"
     "keys         1-D, or of the queries' shape but for the axis: then each row has its own\n"
-    "queries      an array of the keys' type, or a number\n"
+    "queries      an array of the keys' type, or a number or list, which is rounded to it\n"
     "side         'right' also counts the keys that equal the query\n"
     "descending   the keys have the largest first\n"
     "count        search keys[:count], with count on their device\n"

@@ -123,7 +123,7 @@ static bool read_options(PyObject **values, int32_t axes[LF_MAX_RANK], request *
 
 static bool plan_shape(const request *self, const array *input, layout *wanted) {
     const lf_reduce_options *options = &self->options;
-    wanted->zeroed = wanted->as_bytes = wanted->never_scalar = false;
+    wanted->zeroed = wanted->as_bytes = wanted->never_scalar = wanted->any_rank = false;
     wanted->rank = 0;
     if (!options->axes && !options->offsets && !self->keep_axes)
         return true;

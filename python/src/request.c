@@ -51,11 +51,13 @@ array *coded_operand(request *self, parameter id) {
 /* On the CPU a number needs no array. */
 array *operand_or_number(request *self, parameter id, const array *like) {
     PyObject *value = self->values[id];
-    if (!is_number(value))
+    lf_type type = like->tensor.type;
+    if (!is_number(value) && !PyList_Check(value))
         return operand(self, id);
     array *number = hold(self);
-    lf_type type = like->tensor.type;
-    if (like->tensor.device.kind != LF_DEVICE_CPU)
+    if (PyList_Check(value))
+        (void)STEP(self, array_of_list(value, parameter_names[id], type, number));
+    else if (like->tensor.device.kind != LF_DEVICE_CPU)
         (void)STEP(self,
                    array_of_number(like, value, parameter_names[id], &(layout){type}, number));
     else if (item(self, id, type, &number->scalar))

@@ -68,7 +68,7 @@ const lf_tensor *optional(request *self, parameter id);
 /* An operand of the type that `source` names, if that is given. */
 array *coded_operand(request *self, parameter id);
 
-/* An operand, or a Python number that stands for one of rank 0 with the type of `like`. */
+/* An operand, or a Python number or list, which takes the type of `like`. */
 array *operand_or_number(request *self, parameter id, const array *like);
 
 /* Reads `axis`. None makes the array 1-D, in row-major order. */

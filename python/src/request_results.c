@@ -110,6 +110,6 @@ const lf_tensor *result_count(request *self, int64_t parts) {
     }
     layout wanted = parts > 1 ? line_of(parts) : (layout){};
     wanted.type = LF_I64;
-    wanted.never_scalar = true;
+    wanted.never_scalar = wanted.any_rank = true;
     return add_result(self, self->arrays, &wanted, (result){});
 }

@@ -43,7 +43,7 @@ static bool take_out(const array *input, PyObject *out, const char *name, const 
     if (wanted->type_chosen && !array_as(self, wanted->type, name))
         return false;
     array_trim(self, wanted->rank, wanted->shape);
-    if (self->tensor.rank == wanted->rank) /* the library checks the lengths */
+    if (self->tensor.rank == wanted->rank || wanted->any_rank) /* the library checks the lengths */
         return true;
     OWNED PyObject *shape = tuple_of(wanted->rank, wanted->shape);
     return shape && RAISE(PyExc_ValueError, "%s has rank %d, but the result has shape %R", name,
@@ -60,7 +60,7 @@ static bool create_through_glue(const array *input, const layout *wanted, array 
 
 /* numpy.zeros gets large arrays as fresh pages, with nothing to clear. */
 static bool is_quick_to_clear(const layout *wanted) {
-    enum { MOST_ITEMS = 16 << 10 };
+    static const double MOST_ITEMS = 16 << 10;
     double items = 1;
     for (int32_t axis = 0; axis < wanted->rank; axis++)
         items *= (double)wanted->shape[axis];
@@ -114,6 +114,12 @@ bool array_of_number(const array *input, PyObject *number, const char *name, con
     OWNED PyObject *made = PyObject_CallMethod(
         input->framework, "full", "ONsN", input->object, tuple_of(wanted->rank, wanted->shape),
         lf_type_name(wanted->type), number_of(wanted->type, bits));
+    return made && array_from(made, name, READ, self);
+}
+
+bool array_of_list(PyObject *list, const char *name, lf_type type, array *self) {
+    OWNED PyObject *made =
+        PyObject_CallMethod(glue_module(), "from_list", "Oss", list, name, lf_type_name(type));
     return made && array_from(made, name, READ, self);
 }
 

@@ -64,6 +64,8 @@ FUNCTION(select) {
     lf_select_options options = read_options(self);
     uint64_t bits;
     lf_condition test = condition(self, MASK, compared_type(items, &options), &bits);
+    (void)STEP(self, !options.compared || test.comparison ||
+                         RAISE(PyExc_ValueError, "by needs a comparison, not a mask of flags"));
     layout wanted = plan(items, &test, 1, &options);
     auto selected = counted_like(self, items, wanted);
     auto indices = flag(self, RETURN_INDEX, false)

@@ -94,6 +94,9 @@ WRONG: list[tuple[Any, tuple[Any, ...], dict[str, Any], type[Exception], str]] =
     (lf.merge, (X, PLACES), {}, TypeError, "i64"),
     (lf.merge_pairs, (X, X, X), {}, TypeError, "needs second_values"),
     (lf.searchsorted, (X, X, "middle"), {}, ValueError, "'left' or 'right'"),
+    (lf.select, (X, FLAGS), {"by": X}, ValueError, "by needs a comparison"),
+    (lf.searchsorted, (X, [1, 0.5]), {}, TypeError, "whole numbers for i32"),
+    (lf.searchsorted, (X, [2**31]), {}, ValueError, "does not fit i32"),
     (lf.searchsorted, (X, 0.5), {}, TypeError, "whole number"),
 ]
 

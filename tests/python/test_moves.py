@@ -62,6 +62,15 @@ def test_scatter_with_an_operator(op: str, function: Any, dtype: str) -> None:
     assert_same_bits(lf.scatter_reduce(x, indices, values, op), expected)
 
 
+def test_lists_and_numbers_take_the_arrays_type() -> None:
+    x = np.array([1, 2, 4], "f4")
+    assert_same_bits(lf.scatter(x, [2, 0], [0.1, 7]), np.array([7, 2, 0.1], "f4"))
+    assert lf.searchsorted(x.astype("u1"), [[0, 3.0], [4, 255]]).tolist() == [[0, 2], [2, 3]]
+    narrow = x.astype(DTYPES["e4m3fn"])
+    assert lf.gather(narrow, [1, -1], fill=17).tolist() == [2, 16]
+    assert lf.select(narrow, (">=", 2)).tolist() == [2, 4]
+
+
 def test_a_scattered_mean_that_replaces() -> None:
     got = lf.scatter_reduce(np.full(3, 9.0), [0, 2, 0], [1.0, 5, 2], "mean", replace=True)
     assert got.tolist() == [1.5, 9, 5]

@@ -92,16 +92,17 @@ def test_an_arrow_array_without_nulls_has_no_bitmap() -> None:
 
 
 def test_out_gives_views_and_keeps_the_rest() -> None:
-    x, out, count = np.arange(6), np.full(4, -1), np.zeros((), "i4")
+    x, out, count = np.arange(6), np.full(4, -1), np.zeros(1, "i4")
     assert lf.select(x, (">", 3), out=out).base is out
     assert out.tolist() == [4, 5, -1, -1]
     got = lf.select(x, ("<", 3), wait=False, out=(out, count))
     assert got[0] is out and got[1] is count
-    assert (out.tolist(), count) == ([0, 1, 2, -1], 3)
+    assert (out.tolist(), count.tolist()) == ([0, 1, 2, -1], [3])
     with pytest.raises(ValueError, match="5"):
         lf.select(x, (">", 0), out=out)
 
 
 def test_a_small_result_does_not_hold_its_capacity() -> None:
-    got = lf.select(np.arange(100_000), ("<", 3))
-    assert got.tolist() == [0, 1, 2] and got.base is None
+    for length in 100, 100_000:
+        got = lf.select(np.arange(length), ("<", 3))
+        assert got.tolist() == [0, 1, 2] and got.base is None

@@ -7,11 +7,11 @@ import sys
 from lanefold._frameworks.base import Framework
 from lanefold._frameworks.cupy import CuPy
 from lanefold._frameworks.jax import Jax
-from lanefold._frameworks.numpy import NumPy
+from lanefold._frameworks.numpy import NumPy, from_list
 from lanefold._frameworks.torch import Torch
 from lanefold._types import stored_name, type_name
 
-__all__ = ["framework_of", "stored_name", "type_name"]
+__all__ = ["framework_of", "from_list", "stored_name", "type_name"]
 
 _instances: dict[type[Framework], Framework] = {}
 

@@ -36,3 +36,15 @@ class NumPy(Framework):
 
     def carrier(self, type: str) -> str:
         return f"{type}_padded" if type in SUB_BYTE else type
+
+
+def from_list(numbers: list[Any], name: str, type: str) -> Any:
+    """Floats are rounded, as a single number is, and integers must stay as they are."""
+    given = np.array(numbers, object)
+    try:
+        result = given.astype(NumPy().dtype(type))
+    except OverflowError as error:
+        raise ValueError(f"{name} holds a number that does not fit {type}") from error
+    if type[0] not in "fe" and type != "bf16" and (result != given).any():
+        raise TypeError(f"{name} must hold whole numbers for {type}")
+    return result
