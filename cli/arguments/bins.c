@@ -2,9 +2,12 @@
 
 #include "base/fail.h"
 #include "base/item.h"
+#include "base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 void read_bin_count(const char *name, const char *text, void *target) {
     if (strchr(text, ','))
@@ -44,9 +47,22 @@ static bool falls(lf_type type, uint64_t before, uint64_t after) {
     return type == LF_I64 ? (int64_t)after < (int64_t)before : after < before;
 }
 
+/* Where spaces part some numbers, as in "0,1 2,5", a bare comma may well lie inside one. */
+static void check_commas(list_reader list) {
+    bool bare_comma = false, space = false;
+    while (next_word(&list) && list.next < list.end) {
+        bare_comma |= list.next[-1] == ',' && isdigit((unsigned char)*list.next);
+        space |= isspace((unsigned char)list.next[-1]) != 0;
+    }
+    if (bare_comma && space)
+        fail_usage("%s: \"%s\" is ambiguous; write numbers as 1500.5, with one kind of separator",
+                   list.name, list.text);
+}
+
 /* Numbers that never fall, with data that array_free frees. */
 static array read_rising(const char *name, const char *text) {
     list_reader list = open_list(name, text, separators_in(text)), counting = list;
+    check_commas(list);
     while (next_word(&counting))
         parse_number(&counting, LF_F64);
     array numbers = {type_for(list), 1, {counting.count}};
@@ -72,14 +88,13 @@ void read_range(const char *name, const char *text, void *target) {
     *(range_choice *)target = (range_choice){true, range};
 }
 
-/* It is a list if it starts as one. A file's name has no space, comma or colon after a number. */
+static bool names_file(const char *text) {
+    return access(text, F_OK) == 0 || has_suffix(text, ".npy") || strcasestr(text, ".safetensors");
+}
+
 void read_edges(const char *name, const char *text, void *target) {
     edge_choice *choice = target;
-    char first[WORD_BYTES] = "";
-    const char *start = text + strspn(text, " \t([");
-    size_t length = strcspn(start, " \t,;:)]");
-    memcpy(first, start, length < sizeof first ? length : 0);
-    if (!item_from_text(LF_F64, first, &(uint64_t){}))
+    if (names_file(text))
         return read_text(name, text, &choice->file);
     choice->typed = read_rising(name, text);
     if (*choice->typed.shape < 2)

@@ -40,6 +40,7 @@ def test_ranges_from_odd_data(x: object, counts: list[int]) -> None:
         "--bins 4 --range '-6e1 6.4e1'",
         "--edges -60,-29,2,33,64",
         "--edges '[-inf; -29; 2; 33; inf]'",
+        "--edges '[\n  -60,\n  -29,\n  2,\n  33,\n  64\n]'",
         "--edges edges.npy",
     ],
 )
@@ -78,6 +79,9 @@ def test_channels() -> None:
         (2, "--range 0,inf", "no finite width"),
         (2, "--edges 1", "two edges or more"),
         (2, "--edges 0,nan", '"nan" is not a number'),
+        (2, "--edges n/a,1", '"n/a" is not a number'),
+        (2, "--edges '0,1 2,5'", "ambiguous"),
+        (1, "--edges missing.npy", "cannot open"),
         (2, "--edges 0,,1", "is empty"),
         (2, "--edges 0,1 --bins 3", "takes no --bins"),
         (2, "--edges 0,1 --results edges", "for equal bins"),
