@@ -1,1 +1,4 @@
-target_sources(lanefold PRIVATE merge.c pending.c reference.c search.c)
+target_sources(lanefold PRIVATE merge.c reference.c search.c)
+
+add_subdirectory(cpu)
+add_subdirectory(gpu)

@@ -1,1 +1,4 @@
-target_sources(lanefold PRIVATE decode.c difference.c find.c pending.c reference.c)
+target_sources(lanefold PRIVATE decode.c difference.c find.c reference.c)
+
+add_subdirectory(cpu)
+add_subdirectory(gpu)

@@ -56,7 +56,7 @@ lf_status lf_run_length_decode(lf_context *context, const lf_tensor *values,
                                const lf_tensor *lengths, const lf_tensor *output,
                                const lf_tensor *total, const lf_decode_options *wanted) {
     lf_decode_options options;
-    lf_decode_plan plan = {};
+    lf_decode_plan plan = {.value_alignment = 1};
     lf_view views[OPERANDS];
     int64_t capacity;
     LF_TRY(lf_context_begin(context));

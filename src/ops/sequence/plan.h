@@ -30,6 +30,17 @@ typedef struct lf_find_plan {
     lf_count count, index;
 } lf_find_plan;
 
+/* Whether an item's bits alone say where it lies on the arc. */
+LF_INLINE bool lf_arc_is_plain(const lf_arc *arc, uint32_t size) {
+    return size > 1 || (arc->padding == 0 && arc->stray > UINT8_MAX);
+}
+
+/* The first flag that is set in `bits`, which is byte `byte` of a bitmap; or else INT64_MAX. */
+LF_INLINE int64_t lf_first_flag(const lf_find_plan *plan, int64_t byte, uint32_t bits) {
+    bits &= ~0U << (byte == 0 ? plan->first_bit : 0);
+    return bits ? 8 * byte + __builtin_ctz(bits) - plan->first_bit : INT64_MAX;
+}
+
 /* Sums of lengths stop here, and no total may reach it. */
 static constexpr int64_t LF_TOTAL_LIMIT = (1LL << 56) - 1;
 

@@ -24,3 +24,12 @@ LF_INLINE uint64_t lf_subtract(lf_type type, uint64_t item, uint64_t neighbour) 
     default: return item - neighbour;
     }
 }
+
+/* Calls `function` with a constant type that subtracts as `type` does. Its `size` is constant. */
+#define LF_FOR_SUBTRACTION(size, type, function, ...)                                              \
+    ((size) == 1 && (type) == LF_BOOL   ? function(LF_BOOL, __VA_ARGS__)                           \
+     : (size) == 2 && (type) == LF_F16  ? function(LF_F16, __VA_ARGS__)                            \
+     : (size) == 2 && (type) == LF_BF16 ? function(LF_BF16, __VA_ARGS__)                           \
+     : (size) == 4 && (type) == LF_F32  ? function(LF_F32, __VA_ARGS__)                            \
+     : (size) == 8 && (type) == LF_F64  ? function(LF_F64, __VA_ARGS__)                            \
+                                        : function(LF_U64, __VA_ARGS__))

@@ -1,0 +1,180 @@
+/* Adjacent difference of dense rows, where a row takes in the axis along if that continues it. A
+ * box is a part of one row, or some whole ones that follow each other. It is staged with its
+ * neighbours: in one stretch if they are near, and else in a second.
+ *
+ *     stage     a b c d | e f g h              two rows of the input
+ *     output    b-a c-b d-c | f-e g-f h-g      trimmed
+ *
+ * Threads then make aligned words of the output, of 4 bytes or one item. A word whose narrow items
+ * are not all alike, as at the end of a row, is made item by item. */
+#pragma once
+
+#include "ops/sequence/gpu/boxes.h"
+#include "ops/sequence/subtract.h"
+
+#include <lanefold/formats/names.h>
+
+#if LANE_WIDTH == 64
+typedef uint64_t word;
+#else
+typedef uint32_t word;
+#endif
+
+enum : uint32_t { WORD_ITEMS = sizeof(word) / ITEM_SIZE, LINE_BYTES = 128 };
+
+/* Places count the box's items in the output. */
+typedef struct row_box {
+    item *output;
+    uint32_t items;
+    uint32_t own, beside;            /* the bytes of the stage for place 0, and for its neighbour */
+    uint32_t first_lone, lone_items; /* the places in a row that have no neighbour */
+} row_box;
+
+/* Starts to copy bytes to the stage, from its byte `place` on, at their address's alignment. Leaves
+ * out those that are outside the input. Returns where the first one lies. */
+LF_DEVICE uint32_t stage_bytes(const lf_difference_job *job, uint32_t place, uintptr_t first,
+                               uint32_t bytes) {
+    char *stage = (char *)lf_shared_memory() + place;
+    uint32_t skew = first % 16, end = skew + bytes;
+    uintptr_t low = (uintptr_t)job->low, high = (uintptr_t)job->high, origin = first - skew;
+    bool safe = origin >= low && origin + end + 15 < high;
+    LF_ROLLED
+    for (uint32_t at = lf_thread_index() * 16; at < end; at += BLOCK * 16) {
+        if (safe || (origin + at >= low && origin + at + 16 <= high)) {
+            lf_copy_async(stage + at, lf_global(origin + at));
+            continue;
+        }
+        LF_UNROLL
+        for (uint32_t i = 0; i < 16; i += ITEM_SIZE)
+            if (origin + at + i - low < high - low)
+                *(item *)(stage + at + i) = *(const item *)lf_global(origin + at + i);
+    }
+    return place + skew;
+}
+
+LF_DEVICE row_box stage_box(const lf_difference_job *job, const lf_offsets *at, int64_t row_items) {
+    int64_t place = at->of[LF_PLACE_IN_ROW], along = at->of[LF_PLACE_ALONG];
+    uint32_t width = (uint32_t)LF_MINIMUM(LF_MAXIMUM(row_items - place, 0), job->width.value);
+    uint32_t rows = job->rows > 1 ? (uint32_t)LF_MINIMUM(job->row_count - along, job->rows) : 1;
+    row_box box = {(item *)job->output + at->of[LF_OUTPUT], rows * width};
+    int64_t first_lone = (job->neighbour > 0 ? row_items - job->lone_items : 0) - place;
+    box.first_lone = (uint32_t)LF_MINIMUM(LF_MAXIMUM(first_lone, 0), width);
+    box.lone_items =
+        (uint32_t)LF_MINIMUM(LF_MAXIMUM(first_lone + job->lone_items, 0), width) - box.first_lone;
+    if (along == job->lone_row)
+        box.first_lone = 0, box.lone_items = width;
+    uintptr_t first = (uintptr_t)job->input + (uintptr_t)(at->of[LF_INPUT] * ITEM_SIZE);
+    uint32_t bytes = (box.items + (rows - 1) * job->gap) * ITEM_SIZE, reach = job->reach;
+    uint32_t before = job->neighbour < 0 ? reach : 0;
+    box.own = box.beside = stage_bytes(job, 0, first - before, bytes + reach) + before;
+    if (reach > 0)
+        box.beside += (uint32_t)job->neighbour;
+    else if (box.lone_items < width)
+        box.beside =
+            stage_bytes(job, job->second_stretch, first + (uintptr_t)job->neighbour, bytes);
+    return box;
+}
+
+LF_DEVICE item staged_item(uint32_t place) {
+    return *(const item *)((char *)lf_shared_memory() + place);
+}
+
+LF_DEVICE word staged_word(uint32_t place) {
+    if (WORD_ITEMS == 1)
+        return staged_item(place);
+    const uint32_t *words = (const uint32_t *)((char *)lf_shared_memory() + (place & ~3U));
+    return __builtin_elementwise_fshr(words[1], words[0], 8 * place);
+}
+
+LF_DEVICE word subtract_words(lf_type type, word items, word neighbours) {
+    word tops = ITEM_SIZE == 1 ? 0x80808080 : 0x80008000;
+    if (WORD_ITEMS == 1)
+        return (word)lf_subtract(type, items, neighbours);
+    if (type == LF_F16 || type == LF_BF16)
+        return lf_pair_sub(type, (uint32_t)items, (uint32_t)neighbours);
+    if (type == LF_BOOL)
+        return (((items | ((items & ~tops) + ~tops)) ^
+                 (neighbours | ((neighbours & ~tops) + ~tops))) &
+                tops) >>
+               7;
+    return ((items | tops) - (neighbours & ~tops)) ^ (~(items ^ neighbours) & tops);
+}
+
+/* Where a place lies in its row, and how many bytes past the box's first in the stage. */
+typedef struct position {
+    uint32_t column, offset;
+} position;
+
+LF_DEVICE position position_of(const lf_difference_job *job, uint32_t place) {
+    uint32_t row = lf_divide(place, &job->width);
+    return (position){place - row * job->width.value, (place + row * job->gap) * ITEM_SIZE};
+}
+
+LF_DEVICE item result_at(lf_type type, const lf_difference_job *job, const row_box *box,
+                         uint32_t place) {
+    position at = position_of(job, place);
+    item own = staged_item(box->own + at.offset);
+    item result = (item)subtract_words(type, own, staged_item(box->beside + at.offset));
+    return at.column - box->first_lone < box->lone_items ? own : result;
+}
+
+LF_DEVICE word word_at(lf_type type, const lf_difference_job *job, const row_box *box,
+                       uint32_t place) {
+    position at = position_of(job, place);
+    uint32_t last = at.column + WORD_ITEMS - 1;
+    if (WORD_ITEMS > 1 && last < job->width.value &&
+        last - box->first_lone >= box->lone_items + WORD_ITEMS - 1)
+        return subtract_words(type, staged_word(box->own + at.offset),
+                              staged_word(box->beside + at.offset));
+    word result = 0;
+    LF_UNROLL
+    for (uint32_t i = 0; i < WORD_ITEMS; i++)
+        result |= (word)result_at(type, job, box, place + i) << i * LANE_WIDTH % (8 * sizeof(word));
+    return result;
+}
+
+/* Warps store whole cache lines. */
+LF_DEVICE void write_box(lf_type type, const lf_difference_job *job, const row_box *box) {
+    uint32_t skew = (uintptr_t)box->output % LINE_BYTES / ITEM_SIZE, step = BLOCK * WORD_ITEMS;
+    uint32_t head = LF_MINIMUM(-skew % WORD_ITEMS, box->items);
+    uint32_t end = box->items - (box->items - head) % WORD_ITEMS;
+    uint32_t place = (lf_thread_index() * WORD_ITEMS - skew) % step;
+    if (job->gap == 0 && box->lone_items == 0) {
+        for (; place < end; place += step)
+            *(word *)(box->output + place) =
+                subtract_words(type, staged_word(box->own + place * ITEM_SIZE),
+                               staged_word(box->beside + place * ITEM_SIZE));
+    } else if (box->lone_items == job->width.value) {
+        LF_ROLLED
+        for (; place < end; place += step)
+            *(word *)(box->output + place) = staged_word(box->own + place * ITEM_SIZE);
+    } else {
+        LF_ROLLED
+        for (; place < end; place += step)
+            *(word *)(box->output + place) = word_at(type, job, box, place);
+    }
+    place = lf_thread_index() < head ? lf_thread_index() : lf_thread_index() - head + end;
+    if (WORD_ITEMS > 1 && place < box->items)
+        box->output[place] = result_at(type, job, box, place);
+}
+
+LF_KERNEL(difference_rows, BLOCK, lf_difference_job) {
+    LF_SHARED(uint32_t, drawn);
+    const lf_difference_job *job = &arguments;
+    int64_t count;
+    lf_await_earlier_kernels();
+    if (!lf_count_get(&job->count, job->fault, &count))
+        return;
+    LF_ROLLED
+    for (uint32_t turn = first_turn(job, drawn); turn < job->tiling.boxes;) {
+        lf_offsets at = lf_tiling_get(&job->tiling, (lf_slots){}, box_of_turn(job, turn)).at;
+        row_box box = stage_box(job, &at, job->row_items - (job->count.capacity - count));
+        lf_copy_wait();
+        lf_block_barrier();
+        turn = pass_turn(job, turn, job->reach > 0 ? at.of[LF_PLACE_IN_ROW] : at.of[LF_PLACE_ALONG],
+                         drawn);
+        LF_FOR_SUBTRACTION(ITEM_SIZE, job->type, write_box, job, &box);
+        if (turn < job->tiling.boxes)
+            lf_block_barrier();
+    }
+}
