@@ -115,7 +115,7 @@ class Find(Sequential):
         return [x.new_empty((), dtype=torch.int64)]
 
     def python_call(self, offsets: Any) -> Function:
-        return lambda x: lanefold.find_first(x, ">", 0)
+        return lambda x: lanefold.find_first(x, (">", 0))
 
     def c_call(
         self, x: Tensor, offsets: Tensor | None, outputs: list[Tensor]
@@ -155,7 +155,7 @@ class Decode(Sequential):
         return [x.new_empty(self.shape)]
 
     def python_call(self, offsets: Any) -> Function:
-        return lambda x: lanefold.repeat(x, offsets)
+        return lambda x: lanefold.run_length_decode(x, offsets)
 
     def c_call(
         self, x: Tensor, offsets: Tensor | None, outputs: list[Tensor]

@@ -32,6 +32,14 @@ static void draw_difference(generator *random, test_case *self, sequencing *call
     shape_like_input(self, OUTPUT, self->type);
     int64_t *length = &self->layouts[OUTPUT].shape[(call->axis + rank) % rank];
     *length -= !self->in_place && *length > 0 && one_in(random, 2);
+    if (self->basic && self->in_place) { /* backwards, since dense items take another kernel */
+        layout *output = &self->layouts[OUTPUT];
+        draw_strides(random, true, DENSE, output);
+        output->start += *length - 1;
+        output->strides[0] = -1;
+        output->null_strides = false;
+        fill_operand(random, DATA_SPECIAL, 16, self, OUTPUT);
+    }
     draw_contents(random, (contents_wanted){DATA_SPECIAL, draw_neatness(random, self)}, self);
 }
 
@@ -186,7 +194,7 @@ const family sequence_cases = {
     .type_count = ORDINARY_TYPE_COUNT,
     .share = 2,
     .huge_divisor = 8,
-    .shapes = {{{2500}}, {{2500}, .choice = 1, .neatness = ANY_LAYOUT}},
+    .shapes = {{{2500}}, {{2500}, .choice = 1}},
     .option_bytes = sizeof(sequencing),
     .draw = draw,
     .print_options = print_options,

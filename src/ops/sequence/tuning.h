@@ -7,7 +7,7 @@ enum { LF_SEQUENCE_BLOCK = 256 };
 /* Differences on a GPU. */
 enum {
     LF_DIFFERENCE_EACH = 8, /* items of a thread, in a box */
-    LF_DIFFERENCE_BLOCKS_PER_UNIT = 4,
+    LF_DIFFERENCE_BLOCKS_PER_UNIT = 3,
     LF_ROW_STAGE_BYTES = 24 << 10,
     LF_LEAST_ROW_STAGE_BYTES = 4 << 10, /* as it shrinks so that a small input fills the device */
     LF_ROW_BLOCKS_PER_UNIT = 8,
@@ -28,8 +28,8 @@ enum {
     LF_MOST_CHUNKS = LF_SEQUENCE_BLOCK * LF_SUMS_EACH,
     LF_TILE_COST_BYTES = 16 << 10, /* of output, that take as long as staging a tile */
     LF_LEAST_SHARE_BYTES = 8 << 10,
-    LF_SHARE_BYTES = 128 << 10,
-    LF_DECODE_BLOCKS_PER_UNIT = 4, /* for which shares shrink */
+    LF_SHARE_BYTES = 512 << 10,
+    LF_DECODE_BLOCKS_PER_UNIT = 3, /* for which shares shrink */
     LF_MOST_DECODE_BLOCKS_PER_UNIT = 64
 };
 

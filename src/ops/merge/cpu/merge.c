@@ -19,18 +19,20 @@ typedef struct job {
     const lf_mover *mover;
 } job;
 
+enum { WIDEST_GATHERED = 16 };
+
 typedef struct workspace {
     int64_t words[2 * LF_MERGE_CHUNK + LF_SORT_SLACK_BYTES / 8];
     int64_t merged[LF_MERGE_CHUNK + LF_SORT_SLACK_BYTES / 8];
-    int64_t dense[LF_MERGE_CHUNK + LF_SORT_SLACK_BYTES / 8]; /* keys that were strided */
+    char dense[LF_MERGE_CHUNK * WIDEST_GATHERED]; /* a copy of keys or values */
 } workspace;
 
 typedef struct chunk {
     int64_t starts[LF_MERGE_LINES], counts[LF_MERGE_LINES];
 } chunk;
 
-static char *start_of(const lf_line *lines, const chunk *at, int line) {
-    return lines[line].data + at->starts[line] * lines[line].stride;
+static lf_line piece_of(const lf_line *lines, const chunk *at, int line) {
+    return (lf_line){lines[line].data + at->starts[line] * lines[line].stride, lines[line].stride};
 }
 
 static uint64_t number_at(const lf_merge_plan *plan, int run, int64_t index) {
@@ -61,43 +63,44 @@ static void copy(const job *self, lf_line to, lf_line from, int64_t count, int64
         self->mover->move(to.data, from.data, &(lf_pieces){count, size, to.stride, from.stride});
 }
 
-/* `size` may be a constant. */
-LF_INLINE void gather_sized(const lf_line *lines, const chunk *at, const uint16_t *sources,
-                            int64_t size, bool dense) {
-    int64_t middle = at->counts[0], count = at->counts[LF_MERGED];
-    int64_t first_stride = dense ? size : lines[0].stride,
-            second_stride = dense ? size : lines[1].stride;
-    int64_t stride = dense ? size : lines[LF_MERGED].stride;
-    uintptr_t first = (uintptr_t)start_of(lines, at, 0);
-    uintptr_t second = (uintptr_t)start_of(lines, at, 1) - (uintptr_t)(middle * second_stride);
-    char *to = start_of(lines, at, LF_MERGED);
+/* `size` is a constant. */
+LF_INLINE void gather(lf_line to, const char *from, const uint16_t *sources, int64_t count,
+                      int64_t size) {
 #pragma clang loop unroll_count(4)
-    for (int64_t i = 0; i < count; i++) {
-        int64_t source = LF_MINIMUM((int64_t)sources[i], count - 1);
-        uintptr_t from = (__builtin_unpredictable(source < middle) ? first : second) +
-                         (uintptr_t)(source * (source < middle ? first_stride : second_stride));
-        memcpy(to + i * stride, (const void *)from, (size_t)size);
-    }
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to.data + i * to.stride, from + LF_MINIMUM((int64_t)sources[i], count - 1) * size,
+               (size_t)size);
 }
 
-/* Moves the chunk's keys or values. The sources are null if they all come from one run. */
+/* Moves the chunk's keys or values. The sources are null if they all come from one run. Narrow
+ * items are first put side by side, so that no branch need choose their run. */
 static void deliver(const job *self, const lf_line *lines, const chunk *at, const uint16_t *sources,
-                    int64_t size) {
+                    int64_t size, char *dense) {
     if (!lines[LF_MERGED].data)
         return;
-    if (!sources) {
-        int run = at->counts[0] == 0;
-        return copy(self, (lf_line){start_of(lines, at, LF_MERGED), lines[LF_MERGED].stride},
-                    (lf_line){start_of(lines, at, run), lines[run].stride}, at->counts[run], size);
+    lf_line to = piece_of(lines, at, LF_MERGED);
+    int64_t middle = at->counts[0], count = at->counts[LF_MERGED];
+    if (!sources)
+        return copy(self, to, piece_of(lines, at, middle == 0), count, size);
+    const lf_line runs[] = {piece_of(lines, at, 0), piece_of(lines, at, 1)};
+    if (size > WIDEST_GATHERED || (size & (size - 1) && size != 12)) {
+        for (int64_t i = 0; i < count; i++) {
+            int64_t source = LF_MINIMUM((int64_t)sources[i], count - 1), run = source >= middle;
+            memcpy(to.data + i * to.stride,
+                   runs[run].data + (source - run * middle) * runs[run].stride, (size_t)size);
+        }
+        return;
     }
-    bool dense =
-        lines[0].stride == size && lines[1].stride == size && lines[LF_MERGED].stride == size;
-    LF_UNROLL
-    for (int64_t known = 1; known <= 16; known *= 2)
-        if (size == known)
-            return dense ? gather_sized(lines, at, sources, known, true)
-                         : gather_sized(lines, at, sources, known, false);
-    gather_sized(lines, at, sources, size, false);
+    for (int run = 0; run < 2; run++)
+        copy(self, (lf_line){dense + run * middle * size, size}, runs[run], at->counts[run], size);
+    switch (size) {
+    case 1: return gather(to, dense, sources, count, 1);
+    case 2: return gather(to, dense, sources, count, 2);
+    case 4: return gather(to, dense, sources, count, 4);
+    case 8: return gather(to, dense, sources, count, 8);
+    case 12: return gather(to, dense, sources, count, 12);
+    default: return gather(to, dense, sources, count, 16);
+    }
 }
 
 /* Returns whether the words lose anything of the keys. */
@@ -106,10 +109,10 @@ static bool encode(const job *self, const chunk *at, workspace *room) {
     uint32_t size = plan->key_size;
     bool lossy = plan->order.bits < 8 * size;
     for (int run = 0; run < 2; run++) {
-        lf_line keys = {start_of(plan->keys, at, run), plan->keys[run].stride};
+        lf_line keys = piece_of(plan->keys, at, run);
         if (keys.stride != size) {
-            copy(self, (lf_line){(char *)room->dense, size}, keys, at->counts[run], size);
-            keys.data = (char *)room->dense;
+            copy(self, (lf_line){room->dense, size}, keys, at->counts[run], size);
+            keys.data = room->dense;
         }
         char *words = (char *)room->words + run * at->counts[0] * (size == 8 ? 8 : 4);
         lossy |= self->keys->encode(&plan->order, size, words, keys.data, (int32_t)at->counts[run]);
@@ -127,15 +130,15 @@ static void merge_chunk(const job *self, const chunk *at, workspace *room) {
             plan->keys[LF_MERGED].stride == size) {
             size == 8 ? merge_words(true, true, both, room->merged)
                       : merge_words(false, true, both, room->merged);
-            return self->keys->decode(&plan->order, size, start_of(plan->keys, at, LF_MERGED),
+            return self->keys->decode(&plan->order, size, piece_of(plan->keys, at, LF_MERGED).data,
                                       room->merged, (int32_t)both.end);
         }
         size == 8 ? merge_words(true, false, both, room->merged)
                   : merge_words(false, false, both, room->merged);
         sources = (const uint16_t *)room->merged;
     }
-    deliver(self, plan->keys, at, sources, size);
-    deliver(self, plan->values, at, sources, plan->value_size);
+    deliver(self, plan->keys, at, sources, size, room->dense);
+    deliver(self, plan->values, at, sources, plan->value_size, room->dense);
 }
 
 static void merge_tasks(const void *given, lf_member *member) {

@@ -67,7 +67,8 @@ LF_INLINE void run_streams(bool wide, bool direct, pieces self, int64_t steps, v
                          __builtin_unpredictable(overtakes) ? second : first);
             else
                 ((uint16_t *)merged)[stream * steps + step] =
-                    (uint16_t)(__builtin_unpredictable(overtakes) ? right[stream] : left[stream]);
+                    (uint16_t)(left[stream] ^
+                               ((left[stream] ^ right[stream]) & -(int64_t)overtakes));
             left[stream] += !overtakes;
             right[stream] += overtakes;
         }

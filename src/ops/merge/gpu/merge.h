@@ -56,13 +56,14 @@ LF_DEVICE cursor cursor_at(key_kind kind, const lf_sort_order *order, uint32_t p
     return (cursor){place, staged_at(place), rank_of(kind, order, staged_at(place))};
 }
 
-/* Gives place `at` of the result the next key of one run. `paired` is a constant. */
+/* Gives the result the next key of one run. */
 LF_DEVICE void take(key_kind kind, const lf_sort_order *order, bool paired, bool overtakes,
                     cursor *left, cursor *right, key *merged, uint16_t *source, uint32_t origin) {
     uint32_t place = overtakes ? right->place : left->place;
-    number rank = overtakes ? right->rank : left->rank;
-    *merged = kind == CODES || KEY_SIZE == 1 ? (overtakes ? right->bits : left->bits)
-                                             : (key)rank_of(kind, order, (key)rank);
+    if (kind == CODES || KEY_SIZE == 1)
+        *merged = overtakes ? right->bits : left->bits;
+    else /* a rank's rank is its key */
+        *merged = (key)rank_of(kind, order, (key)(overtakes ? right->rank : left->rank));
     if (paired)
         *source = (uint16_t)((place - origin) / KEY_SIZE);
     cursor next = cursor_at(kind, order, place + KEY_SIZE);

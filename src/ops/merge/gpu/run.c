@@ -54,10 +54,9 @@ lf_status lf_merge_gpu(lf_context *context, const lf_merge_plan *plan) {
     job.tile_items = (uint32_t)tile;
     job.tiles =
         (uint32_t)lf_divide_up(tiles, lf_round_up(lf_divide_up(tiles, LF_MERGE_TILES), wave));
+    int64_t lanes = tiles > 2 * units ? LF_FEW_PATH_LANES : LF_MANY_PATH_LANES;
     job.lane_bits =
-        (uint32_t)lf_log2_up(tiles > 2 * units ? LF_FEW_PATH_LANES : LF_MANY_PATH_LANES);
-    while ((job.tiles + 1) << job.lane_bits > LF_MERGE_BLOCK)
-        job.lane_bits--;
+        (uint32_t)lf_log2_up(LF_MINIMUM(lanes, LF_MERGE_BLOCK >> lf_log2_up(job.tiles + 1)));
     plan_steps(LF_MINIMUM(plan->counts[0].capacity, plan->counts[1].capacity), &job);
     choose_value_ways(&job);
     LF_TRY(lf_context_fault_word(context, &job.fault));

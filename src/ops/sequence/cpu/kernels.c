@@ -17,7 +17,7 @@ enum {
 LF_INLINE void subtract_block(lf_type type, const char *items, int64_t neighbour, char *results,
                               int64_t width) {
     lane own[LINE_ITEMS];
-#pragma clang loop vectorize(enable) unroll(disable)
+    LF_ROLLED
     for (int64_t i = 0; i < width; i++)
         own[i] = (lane)lf_subtract(type, ((const lane *)items)[i],
                                    ((const lane *)(items + neighbour))[i]);

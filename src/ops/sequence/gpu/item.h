@@ -10,6 +10,7 @@ typedef lane_bits item;
 enum {
     BLOCK = LF_SEQUENCE_BLOCK,
     WARP = 32,
+    CACHE_LINE = 128,
     ITEM_SIZE = sizeof(item),
     PIECE_ITEMS = 16 / ITEM_SIZE
 };

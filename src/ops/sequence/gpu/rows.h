@@ -20,7 +20,7 @@ typedef uint64_t word;
 typedef uint32_t word;
 #endif
 
-enum : uint32_t { WORD_ITEMS = sizeof(word) / ITEM_SIZE, LINE_BYTES = 128 };
+enum : uint32_t { WORD_ITEMS = sizeof(word) / ITEM_SIZE };
 
 /* Places count the box's items in the output. */
 typedef struct row_box {
@@ -122,8 +122,8 @@ LF_DEVICE word word_at(lf_type type, const lf_difference_job *job, const row_box
                        uint32_t place) {
     position at = position_of(job, place);
     uint32_t last = at.column + WORD_ITEMS - 1;
-    if (WORD_ITEMS > 1 && last < job->width.value &&
-        last - box->first_lone >= box->lone_items + WORD_ITEMS - 1)
+    if (last < job->width.value && last - box->first_lone >= box->lone_items + WORD_ITEMS - 1 &&
+        WORD_ITEMS > 1)
         return subtract_words(type, staged_word(box->own + at.offset),
                               staged_word(box->beside + at.offset));
     word result = 0;
@@ -135,7 +135,7 @@ LF_DEVICE word word_at(lf_type type, const lf_difference_job *job, const row_box
 
 /* Warps store whole cache lines. */
 LF_DEVICE void write_box(lf_type type, const lf_difference_job *job, const row_box *box) {
-    uint32_t skew = (uintptr_t)box->output % LINE_BYTES / ITEM_SIZE, step = BLOCK * WORD_ITEMS;
+    uint32_t skew = (uintptr_t)box->output % CACHE_LINE / ITEM_SIZE, step = BLOCK * WORD_ITEMS;
     uint32_t head = LF_MINIMUM(-skew % WORD_ITEMS, box->items);
     uint32_t end = box->items - (box->items - head) % WORD_ITEMS;
     uint32_t place = (lf_thread_index() * WORD_ITEMS - skew) % step;
@@ -154,7 +154,7 @@ LF_DEVICE void write_box(lf_type type, const lf_difference_job *job, const row_b
             *(word *)(box->output + place) = word_at(type, job, box, place);
     }
     place = lf_thread_index() < head ? lf_thread_index() : lf_thread_index() - head + end;
-    if (WORD_ITEMS > 1 && place < box->items)
+    if (place < box->items && WORD_ITEMS > 1)
         box->output[place] = result_at(type, job, box, place);
 }
 

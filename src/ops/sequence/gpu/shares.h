@@ -21,7 +21,7 @@
 #define LF_COMMUTATIVE
 #include <lanefold/kernel/combine.h>
 
-enum { MEASURE_DEPTH = 16, SAFE_LENGTH_BITS = 40 };
+enum { MEASURED_BYTES = 64 }; /* that a lane loads at once */
 
 typedef struct share_storage {
     LF_STORAGE(LF_SCAN_BYTES(LF_SLICED(BLOCK), lf_run_tally)) scan;
@@ -37,16 +37,17 @@ typedef struct share {
     int64_t runs, tiles, items; /* of the call; the items are those that are written */
 } share;
 
-/* A lane's part of a tile's plain sum, and the `or` of its lengths. `size` is constant. */
-LF_DEVICE uint64_t add_dense(const char *lengths, uint32_t size, uint64_t *bits) {
+/* A lane's part of the plain sum of some lengths, and of their `or`. `size` is a constant. */
+LF_DEVICE uint64_t add_plainly(lf_line lengths, uint32_t count, uint32_t size, uint64_t *bits) {
+    uint32_t depth = MEASURED_BYTES / size;
     uint64_t sum = 0;
     LF_ROLLED
-    for (uint32_t first = lf_thread_index() % WARP; first < LF_TILE_RUNS;
-         first += MEASURE_DEPTH * WARP) {
+    for (uint32_t first = lf_thread_index() % WARP; first < count; first += depth * WARP) {
+        const char *next = lengths.data + first * lengths.stride;
         LF_UNROLL
-        for (uint32_t i = 0; i < MEASURE_DEPTH; i++) {
+        for (uint32_t i = 0; i < depth; i++) {
             uint64_t length =
-                (uint64_t)lf_segments_read(lengths + (first + i * WARP) * size, size == 8);
+                first + i * WARP < count ? lf_load_bits(next + i * WARP * lengths.stride, size) : 0;
             sum += length;
             *bits |= length;
         }
@@ -54,27 +55,20 @@ LF_DEVICE uint64_t add_dense(const char *lengths, uint32_t size, uint64_t *bits)
     return sum;
 }
 
-/* A warp sums a tile. */
+/* A warp sums a tile. Only a lane that has a negative or huge length takes care over its sum. */
 LF_DEVICE lf_run_tally measure_tile(const lf_decode_plan *plan, int64_t tile, int64_t runs) {
-    int64_t first = tile * LF_TILE_RUNS, end = LF_MINIMUM(first + LF_TILE_RUNS, runs);
-    uint64_t sum = 0, bits = ~0ULL;
-    if (end - first == LF_TILE_RUNS && plan->lengths.stride == (plan->wide ? 8 : 4)) {
-        const char *lengths = plan->lengths.data + first * plan->lengths.stride;
-        bits = 0;
-        sum = plan->wide ? add_dense(lengths, 8, &bits) : add_dense(lengths, 4, &bits);
-    }
-    if (bits >> SAFE_LENGTH_BITS) {
+    int64_t first = tile * LF_TILE_RUNS;
+    if (first >= runs)
+        return 0;
+    uint32_t count = (uint32_t)LF_MINIMUM(runs - first, LF_TILE_RUNS);
+    lf_line lengths = {plan->lengths.data + first * plan->lengths.stride, plan->lengths.stride};
+    uint64_t bits = 0, sum = plan->wide ? add_plainly(lengths, count, 8, &bits)
+                                        : add_plainly(lengths, count, 4, &bits);
+    if (bits > INT32_MAX) {
         sum = 0;
         LF_ROLLED
-        for (first += lf_thread_index() % WARP; first < end; first += LF_RUNS_EACH * WARP) {
-            int64_t lengths[LF_RUNS_EACH];
-            LF_UNROLL
-            for (uint32_t i = 0; i < LF_RUNS_EACH; i++)
-                lengths[i] = first + i * WARP < end ? lf_run_length(plan, first + i * WARP) : 0;
-            LF_UNROLL
-            for (uint32_t i = 0; i < LF_RUNS_EACH; i++)
-                sum = lf_add_tallies(sum, lf_tally_of(lengths[i], first + i * WARP));
-        }
+        for (int64_t run = first + lf_thread_index() % WARP; run < first + count; run += WARP)
+            sum = lf_add_tallies(sum, lf_tally_of(lf_run_length(plan, run), run));
     }
     return lf_group_all_reduce(LF_WARP_OF(WARP), lf_add_tallies, sum, LF_WHOLE, LF_NO_STORAGE);
 }
