@@ -20,7 +20,7 @@ typedef struct lf_topk_list {
 /* Places in a worker's memory. */
 typedef struct lf_topk_memory {
     int64_t words, indices; /* the candidates of a batch */
-    int64_t held, minima, low, high, stack, panel;
+    int64_t held, minima, low, high, stack, panel, ranked;
     int64_t sorted, places, segments, end;
 } lf_topk_memory;
 
@@ -40,6 +40,7 @@ typedef struct lf_topk_job {
     lf_axes lines;       /* runs lie along the last */
     int64_t run_lines;   /* the most in one */
     int64_t panel_lines; /* 0 if lines are read where they lie */
+    bool across;         /* runs go to across.c, whose tile lies in place of a panel */
     lf_topk_memory at;
 } lf_topk_job;
 
@@ -80,6 +81,14 @@ LF_INLINE int64_t lf_topk_most_candidates(const lf_topk_plan *plan, int64_t k) {
 /* lines.c: the whole call. */
 void lf_topk_lines(const lf_topk_job *job);
 lf_status lf_topk_segments(const lf_topk_job *job);
+
+/* across.c: lines with no each_k, which need not follow each other. An odd number of cache lines
+ * keeps a tile's rows in different sets. */
+void lf_topk_take_across(const lf_topk_worker *worker, const lf_topk_run *run);
+LF_INLINE int64_t lf_topk_tile_pitch(const lf_topk_job *job) {
+    int64_t line = LF_CACHE_LINE / job->word_size;
+    return (lf_divide_up(job->run_lines, line) | 1) * line;
+}
 
 /* batch.c */
 void lf_topk_take_run(const lf_topk_worker *worker, const lf_topk_run *run);

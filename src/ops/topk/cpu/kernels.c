@@ -1,6 +1,7 @@
 #include "ops/topk/cpu/kernels.h"
 
 #include "ops/sort/cpu/kernels/word.h"
+#include "ops/topk/cpu/tuning.h"
 
 /* The places of up to 16 words, which may be two vectors of those, make one vector. */
 enum { PLACES = LF_VECTOR_BYTES / sizeof(int32_t) };
@@ -67,4 +68,49 @@ static void minima(void *found, int32_t groups, const void *given, int32_t count
     }
 }
 
-const lf_topk_kernels LF_KERNEL_NAME(lf_topk) = {list, count, minima};
+/* A word goes before the first that is greater, or that is not there yet. */
+LF_INLINE void insert_one(int ranks, word_vector *best, word_vector *places, word_vector next,
+                          int32_t place, bool filling) {
+    vector_bits before = {};
+    word_vector earlier = next, earlier_place = splat(place);
+    LF_UNROLL
+    for (int rank = 0; rank < ranks; rank++) {
+        word_vector own = best[rank], own_place = places[rank];
+        vector_bits moves = filling && rank >= place ? splat(-1) : next < own;
+        places[rank] = choose(moves, choose(before, earlier_place, splat(place)), own_place);
+        best[rank] = __builtin_elementwise_min(own, __builtin_elementwise_max(earlier, next));
+        before = moves, earlier = own, earlier_place = own_place;
+    }
+}
+
+LF_INLINE void insert_as(int ranks, int32_t *ranked, const word *tile, int64_t pitch,
+                         int32_t length) {
+    word_vector best[LF_TOPK_INSERTED], places[LF_TOPK_INSERTED];
+    LF_UNROLL
+    for (int rank = 0; rank < ranks; rank++)
+        best[rank] = splat(GREATEST), places[rank] = splat(0);
+    LF_UNROLL
+    for (int place = 0; place < ranks; place++)
+        if (place < length)
+            insert_one(place + 1, best, places, load(tile + place * pitch), place, true);
+    for (int32_t place = ranks; place < length; place++)
+        insert_one(ranks, best, places, load(tile + place * pitch), place, false);
+    LF_UNROLL
+    for (int rank = 0; rank < ranks; rank++)
+        *(digit_vector *)(ranked + rank * pitch) =
+            __builtin_convertvector(places[rank], digit_vector);
+}
+
+static void insert(int32_t *ranked, const void *given, int32_t pitch, int32_t lines, int32_t length,
+                   int32_t k) {
+    const word *tile = given;
+    for (int32_t line = 0; line < lines; line += VECTOR_LANES)
+        if (k <= LF_TOPK_INSERTED / 4)
+            insert_as(LF_TOPK_INSERTED / 4, ranked + line, tile + line, pitch, length);
+        else if (k <= LF_TOPK_INSERTED / 2)
+            insert_as(LF_TOPK_INSERTED / 2, ranked + line, tile + line, pitch, length);
+        else
+            insert_as(LF_TOPK_INSERTED, ranked + line, tile + line, pitch, length);
+}
+
+const lf_topk_kernels LF_KERNEL_NAME(lf_topk) = {list, count, minima, insert, VECTOR_LANES};

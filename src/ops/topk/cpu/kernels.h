@@ -16,4 +16,9 @@ typedef struct lf_topk_kernels {
     /* Word i belongs to group i % groups, which are a multiple of the lanes, and no more than the
      * words. The last few words may be left out. */
     void (*minima)(void *minima, int32_t groups, const void *words, int32_t count);
+    /* A tile has a column of `length` words for each line. Gives a row for each of their first k,
+     * with its places. Rows of both lie `pitch` items apart, which is a multiple of the lanes. */
+    void (*insert)(int32_t *ranked, const void *tile, int32_t pitch, int32_t lines, int32_t length,
+                   int32_t k);
+    int32_t lanes;
 } lf_topk_kernels;

@@ -42,6 +42,8 @@ static void take_lines(const lf_topk_worker *worker, int64_t index) {
     lf_offsets start = lf_axes_locate(&job->lines, index / runs_in_row(job) * row + first);
     lf_topk_run run = {plan->keys + start.of[LF_TOPK_KEYS], plan->along.strides[LF_TOPK_KEYS], 0,
                        LF_MINIMUM(row - first, job->run_lines), start};
+    if (job->across)
+        return lf_topk_take_across(worker, &run);
     if (job->panel_lines) {
         gather_panel(job, worker->memory + job->at.panel, run.keys, run.lines);
         run.keys = worker->memory + job->at.panel;

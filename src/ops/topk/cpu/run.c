@@ -45,7 +45,15 @@ static void plan_runs(int32_t threads, lf_topk_job *job) {
     }
     int64_t lines = LF_MAXIMUM(LF_TOPK_TASK_KEYS / length, 1);
     int64_t share = LF_MINIMUM(inner->length, lf_divide_up(plan->line_count, threads));
-    if (inner->strides[LF_TOPK_KEYS] == length * along) {
+    int64_t lanes = job->kernels->lanes;
+    job->across = !plan->each_k && plan->k <= LF_TOPK_INSERTED && 2 * share >= lanes &&
+                  length * LF_MAXIMUM(plan->k, 2) <= LF_TOPK_LANE_WORK * lanes;
+    if (job->across) {
+        int64_t row =
+            (inner->strides[LF_TOPK_KEYS] == size ? 2 * LF_TOPK_PANEL_ROW_BYTES / size : lanes);
+        job->run_lines =
+            LF_MINIMUM(lf_round_up(lf_divide_up(LF_TOPK_TILE_KEYS, length), row), share);
+    } else if (inner->strides[LF_TOPK_KEYS] == length * along) {
         job->run_lines = LF_MINIMUM(lines, share);
     } else if (length < LF_TOPK_LONG_ROW || lf_axis_spacing(inner) < lf_magnitude(along)) {
         int64_t row = length * LF_TOPK_PANEL_ROW_BYTES > LF_TOPK_PANEL_BYTES
@@ -67,7 +75,10 @@ static void lay_out(lf_topk_job *job) {
             used = LF_CACHE_LINE;
     int64_t items =
         LF_MAXIMUM(job->list_items, job->sorting.along.length) + LF_SORT_BATCH_ITEMS + LF_TOPK_STEP;
-    at->held = reserve(&used, held * size);
+    int64_t pitch = job->across ? lf_topk_tile_pitch(job) : 0;
+    int64_t tile = pitch * LF_MAXIMUM(plan->along.length, job->kernels->lanes);
+    at->held = reserve(&used, LF_MAXIMUM(held, tile) * size);
+    at->ranked = reserve(&used, pitch * LF_TOPK_INSERTED * (int64_t)sizeof(int32_t));
     at->minima = reserve(&used, held / 2 * size);
     at->low = reserve(&used, job->select_items * size);
     at->high = reserve(&used, job->select_items * size);
@@ -77,7 +88,8 @@ static void lay_out(lf_topk_job *job) {
     at->segments = reserve(&used, sizeof(lf_segment_list));
     at->words = reserve(&used, items * size);
     at->indices = reserve(&used, items * (int64_t)sizeof(int64_t));
-    at->panel = reserve(&used, job->panel_lines * plan->along.length * plan->key_size);
+    at->panel =
+        reserve(&used, job->panel_lines * plan->along.length * plan->key_size + tile * size);
     at->end = used;
 }
 

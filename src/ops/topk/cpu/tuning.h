@@ -20,6 +20,11 @@ enum {
     LF_TOPK_SORTED_WORDS = 128,   /* a selection ends in a sort of so many */
     LF_TOPK_STEP = 512,           /* keys that are sifted together */
 
+    /* Lines that have a lane each. */
+    LF_TOPK_INSERTED = 8,     /* the largest k */
+    LF_TOPK_LANE_WORK = 128,  /* length * k, at most, for each lane of a vector */
+    LF_TOPK_TILE_KEYS = 2048, /* at least */
+
     /* Samples of long lines. */
     LF_TOPK_SAMPLE_WEIGHT = 16, /* there are sqrt(length + this * k) */
     LF_TOPK_DEVIATIONS = 4,     /* between the expected rank and a bound */
