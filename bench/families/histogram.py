@@ -208,11 +208,18 @@ def target(text: str, applies: Callable[[Case], bool], goal: float, peer: str = 
 FIRST_CALL = Histogram("even", "f32", (1 << 14,))
 TARGETS = {
     "gpu": [
-        target("histogram of up to 2^17 samples, over CUB", lambda c: c.items <= SMALL_ITEMS, 1.3, "cub"),
+        target(
+            "histogram of up to 2^17 samples, over CUB",
+            lambda c: c.items <= SMALL_ITEMS,
+            1.3,
+            "cub",
+        ),
         target("histogram of more, over CUB", lambda c: c.items > SMALL_ITEMS, 1.3, "cub"),
     ],
     "cpu": [
-        target("histogram of 1e6 samples or more, over the best peer", lambda c: c.items >= 10**6, 3),
+        target(
+            "histogram of 1e6 samples or more, over the best peer", lambda c: c.items >= 10**6, 3
+        ),
         target("histogram of 1,000, over the best peer", lambda c: c.items == 1000, 0.9),
     ],
 }

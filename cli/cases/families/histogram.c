@@ -218,7 +218,7 @@ const family histogram_cases = {
         {
             {{20000}, .choice = 100},
             {{500, 3}, .axis = 1, .choice = 16},
-            {{1000}, .choice = 180000},
+            {{1000}, .choice = 200000},
         },
     .option_bytes = sizeof(counting),
     .draw = draw,

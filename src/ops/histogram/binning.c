@@ -33,15 +33,23 @@ static bool plan_integers(const lf_extent *extent, lf_binning *binning, lf_bin_r
     return true;
 }
 
-static lf_bin_method method_for_floats(lf_type type, const lf_bin_rule *rule) {
+double lf_edge_error(lf_type type, const lf_bin_rule *rule) {
     double largest = LF_MAXIMUM(__builtin_fabs(rule->low), __builtin_fabs(rule->high));
-    if (type == LF_F16 || largest > (type == LF_F64 ? DBL_MAX / 4 : FLT_MAX) ||
-        rule->step < 0x1p-1000)
-        return LF_BINS_TABLE;
-    /* The most that rounding can move an edge, in bins. */
-    double error = largest * 0x1p-50 + (type == LF_F64 ? 0 : largest * 0x1p-24 + 0x1p-150);
-    error /= rule->step;
-    return error < 0.49 ? LF_BINS_FLOATS : error < 1.49 ? LF_BINS_ROUGH_FLOATS : LF_BINS_TABLE;
+    double most = type == LF_F64 ? DBL_MAX / 4 : type == LF_F16 ? 65504 : FLT_MAX;
+    if (largest > most || rule->step < 0x1p-1000)
+        return __builtin_inf();
+    double narrowing = type == LF_F64   ? 0
+                       : type == LF_F16 ? largest * 0x1p-11 + 0x1p-25
+                                        : largest * 0x1p-24 + 0x1p-150;
+    return (largest * 0x1p-50 + narrowing) / rule->step;
+}
+
+static lf_bin_method method_for_floats(lf_type type, const lf_bin_rule *rule) {
+    double error = lf_edge_error(type, rule);
+    return type == LF_F16 ? LF_BINS_TABLE
+           : error < 0.49 ? LF_BINS_FLOATS
+           : error < 1.49 ? LF_BINS_ROUGH_FLOATS
+                          : LF_BINS_TABLE;
 }
 
 lf_binning lf_binning_of(const lf_histogram_plan *plan, int64_t channel, lf_bin_rule *rule) {
@@ -61,7 +69,7 @@ lf_binning lf_binning_of(const lf_histogram_plan *plan, int64_t channel, lf_bin_
     rule->step = (rule->high - rule->low) / plan->bins;
     if (binning.floating)
         binning.method = method_for_floats(plan->type, rule);
-    if (binning.method != LF_BINS_TABLE)
+    if (rule->step >= 0x1p-1000)
         rule->scale = 1 / rule->step;
     return binning;
 }

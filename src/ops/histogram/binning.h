@@ -11,6 +11,7 @@ typedef enum lf_bin_method {
     LF_BINS_INTEGERS,     /* in any other exact range */
     LF_BINS_FLOATS,       /* rounding has moved no edge by half a bin */
     LF_BINS_ROUGH_FLOATS, /* nor by one and a half */
+    LF_BINS_NEAREST,      /* as FLOATS, but a GPU looks the edge up: see gpu/finder.h */
     LF_BINS_TABLE         /* given edges, and all other even ones: see table.h */
 } lf_bin_method;
 

@@ -40,6 +40,9 @@ lf_extent lf_extent_of(const lf_histogram_plan *plan, int64_t channel);
 /* Its edges start at that channel's. */
 lf_binning lf_binning_of(const lf_histogram_plan *plan, int64_t channel, lf_bin_rule *rule);
 
+/* The most that rounding for float samples can move an even edge, in bins. */
+double lf_edge_error(lf_type type, const lf_bin_rule *rule);
+
 /* Checks the count and the edges, which the host must be able to read, and gives the number of
  * samples to take from each channel. */
 lf_status lf_histogram_check_data(const lf_histogram_plan *plan, int64_t *length);

@@ -135,12 +135,9 @@ LF_INLINE grid grid_for(const word *table, uint32_t last, uint32_t count, bool f
     return valued >= keyed ? by_value : by_key;
 }
 
-/* The bin of a sample of one byte, with no table. */
-LF_INLINE uint32_t bin_of_byte(const lf_binning *binning, const lf_bin_rule *rule, int64_t channel,
-                               uint32_t code) {
-    word sample = widened(binning->type, code);
-    if (binning->method != LF_BINS_TABLE)
-        return computed_bin(binning->method, rule, binning->bins, sample);
+/* The bin of one word, with no table. */
+LF_INLINE uint32_t search_edges(const lf_binning *binning, const lf_bin_rule *rule, int64_t channel,
+                                word sample) {
     uint32_t reached = 0;
     for (uint32_t end = binning->bins + 1; reached < end;) {
         uint32_t middle = (reached + end) / 2;

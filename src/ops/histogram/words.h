@@ -77,7 +77,7 @@ LF_INLINE uint32_t float_bin(const lf_bin_rule *rule, uint32_t bins, word sample
     return within ? LF_MINIMUM(bin, bins - 1) : NO_BIN;
 }
 
-/* `method` is any but the table. */
+/* `method` is one that needs no table. */
 LF_INLINE uint32_t computed_bin(lf_bin_method method, const lf_bin_rule *rule, uint32_t bins,
                                 word sample) {
     switch (method) {

@@ -16,9 +16,13 @@ LF_INLINE void tally_as(uint32_t bin_size, const lf_tally *tally, const char *bi
     LF_ROLLED
     for (; bins < whole; bins += COPIES * bin_size, ahead += COPIES * size) {
         __builtin_prefetch((const void *)ahead, 0, 2);
+        uint64_t words[sizeof(uint32_t)];
+        memcpy(words, bins, COPIES * bin_size);
         LF_UNROLL
-        for (uint32_t copy = 0; copy < COPIES; copy++)
-            copies[copy][lf_load_bits(bins + copy * bin_size, bin_size)]++;
+        for (uint32_t copy = 0; copy < COPIES; copy++) {
+            uint32_t bits = 8 * bin_size, at = copy * bits;
+            copies[copy][words[at / 64] >> at % 64 & ((1ULL << bits) - 1)]++;
+        }
     }
     for (; bins < end; bins += bin_size)
         copies[0][lf_load_bits(bins, bin_size)]++;
@@ -40,23 +44,24 @@ void lf_tally_merge(const lf_tally *tally) {
             counters[bin] += counters[copy * pitch + bin];
 }
 
-LF_INLINE void add(char *count, uint32_t size, uint64_t amount) {
-    lf_store_bits(count, size, lf_load_bits(count, size) + amount);
+LF_INLINE void count_as(uint32_t size, char *counts, int64_t stride, const uint32_t *bins,
+                        int32_t count) {
+    int32_t ahead = LF_MINIMUM(count, LF_HISTOGRAM_LOOKAHEAD), i = 0;
+    for (int32_t early = 0; early < ahead; early++)
+        __builtin_prefetch(counts + bins[early] * stride, 0, 2);
+    for (; i + ahead < count; i++) {
+        __builtin_prefetch(counts + bins[i + ahead] * stride, 0, 2);
+        lf_add_to_count(counts + bins[i] * stride, size, 1);
+    }
+    for (; i < count; i++)
+        lf_add_to_count(counts + bins[i] * stride, size, 1);
 }
 
-void lf_count_directly(const lf_counts *row, uint32_t *bins, int32_t count, uint32_t outside) {
-    const lf_counts counts = *row;
-    int32_t kept = 0;
-    for (int32_t i = 0; i < count; i++) {
-        uint32_t bin = bins[kept] = bins[i];
-        kept += bin < outside;
-    }
-    for (int32_t i = -LF_HISTOGRAM_LOOKAHEAD; i < kept; i++) {
-        if (i + LF_HISTOGRAM_LOOKAHEAD < kept)
-            __builtin_prefetch(lf_count_at(&counts, 0, bins[i + LF_HISTOGRAM_LOOKAHEAD]), 1, 2);
-        if (i >= 0)
-            add(lf_count_at(&counts, 0, bins[i]), counts.size == 8 ? 8 : 4, 1);
-    }
+void lf_count_directly(const lf_counts *row, const uint32_t *bins, int32_t count) {
+    if (row->size == 8)
+        count_as(8, row->data, row->stride, bins, count);
+    else
+        count_as(4, row->data, row->stride, bins, count);
 }
 
 LF_INLINE void write_as(uint32_t size, char *counts, int64_t stride, const uint32_t *amounts,

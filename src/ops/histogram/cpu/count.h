@@ -18,8 +18,12 @@ void lf_tally_bytes(const lf_tally *tally, const uint8_t *codes, int32_t count, 
 /* Leaves the sums of all copies in the first. */
 void lf_tally_merge(const lf_tally *tally);
 
-/* Adds the bins that are under `outside` to a row of counts. It uses up `bins`. */
-void lf_count_directly(const lf_counts *row, uint32_t *bins, int32_t count, uint32_t outside);
+LF_INLINE void lf_add_to_count(char *count, uint32_t size, uint64_t amount) {
+    lf_store_bits(count, size, lf_load_bits(count, size) + amount);
+}
+
+/* Adds bins to a row of counts. */
+void lf_count_directly(const lf_counts *row, const uint32_t *bins, int32_t count);
 
 /* Adds `count` amounts to a row of counts, or stores them. Null stands for zeros to store. */
 void lf_write_counts(const lf_counts *row, const uint32_t *amounts, uint32_t count, bool adds);

@@ -1,74 +1,8 @@
 /* Finds the bins of a batch of words, in loops that clang vectorises: see words.h and table.h. */
 #include "ops/histogram/cpu/kernels.h"
 
-#include "ops/histogram/table.h"
-
-/* The table and its guide follow. */
-typedef struct head {
-    grid cells;
-    uint32_t last;
-    uint32_t reach; /* the most entries in a cell */
-} head;
-
-static_assert(sizeof(head) <= LF_TABLE_HEAD_BYTES);
-
-static word *table_of(const lf_bin_finder *finder) {
-    return (word *)((char *)finder->memory + LF_TABLE_HEAD_BYTES);
-}
-
-static uint32_t *guide_of(const lf_bin_finder *finder) {
-    return (uint32_t *)(table_of(finder) + finder->bins + 2);
-}
-
-static void build_table(const lf_bin_finder *finder) {
-    word *table = table_of(finder);
-    uint32_t *guide = guide_of(finder), last = 0, filled = 0, reach = 1;
-    for (table[0] = 0; last <= finder->bins; last++) {
-        __int128 next = threshold_at(&finder->binning, &finder->rule, 0, finder->first_bin + last);
-        if (next == KEYS)
-            break;
-        table[last + 1] = (word)next;
-    }
-    grid cells = grid_for(table, last, finder->cells, finder->binning.floating);
-    for (uint32_t entry = 1; entry <= last; entry++) {
-        uint32_t cell = cell_of_threshold(&cells, table[entry]);
-#pragma clang loop vectorize(disable)
-        for (; filled <= cell; filled++)
-            guide[filled] = entry - 1;
-        reach = LF_MAXIMUM(reach, entry - guide[cell]);
-    }
-    for (; filled < finder->cells; filled++)
-        guide[filled] = last;
-    *(head *)finder->memory = (head){cells, last, reach};
-}
-
-static void look_up(const lf_bin_finder *finder, const word *restrict words, int32_t count,
-                    uint32_t *restrict bins) {
-    const head made = *(const head *)finder->memory;
-    const lf_binning binning = finder->binning;
-    const word *table = table_of(finder);
-    const uint32_t *guide = guide_of(finder), outside = finder->bins;
-    word keys[LF_HISTOGRAM_BATCH];
-    for (int32_t i = 0; i < count; i++)
-        keys[i] = key_of(&binning, words[i]);
-    if (made.cells.scale > 0)
-        for (int32_t i = 0; i < count; i++)
-            bins[i] = cell_by_value(&made.cells, words[i]);
-    else
-        for (int32_t i = 0; i < count; i++)
-            bins[i] = cell_by_key(&made.cells, keys[i]);
-    uint32_t step = first_step(made.reach);
-#pragma clang loop vectorize(disable) unroll_count(4)
-    for (int32_t i = 0; i < count; i++)
-        bins[i] = advance(table, made.last, guide[bins[i]], step, keys[i]);
-    while (step >>= 1) {
-#pragma clang loop vectorize(disable) unroll_count(4)
-        for (int32_t i = 0; i < count; i++)
-            bins[i] = advance(table, made.last, bins[i], step, keys[i]);
-    }
-    for (int32_t i = 0; i < count; i++)
-        bins[i] = LF_MINIMUM(bins[i] - 1, outside);
-}
+#include "backend/cpu/compress.h"
+#include "ops/histogram/cpu/look_up.h"
 
 LF_INLINE void compute(lf_bin_method method, const lf_bin_finder *finder,
                        const word *restrict words, int32_t count, uint32_t *restrict bins) {
@@ -89,9 +23,59 @@ static void find(const lf_bin_finder *finder, const void *words, int32_t count, 
     }
 }
 
-static uint32_t find_byte(const lf_bin_finder *finder, uint32_t code) {
-    return LF_MINIMUM(bin_of_byte(&finder->binning, &finder->rule, 0, code), finder->bins);
+static void find_bytes(const lf_bin_finder *finder, const uint32_t *codes, int32_t count,
+                       uint32_t *bins) {
+    const lf_binning binning = finder->binning;
+    word words[LF_HISTOGRAM_BATCH];
+    LF_ROLLED
+    for (int32_t i = 0; i < count; i++)
+        if (binning.method == LF_BINS_TABLE)
+            bins[i] = LF_MINIMUM(
+                search_edges(&binning, &finder->rule, 0, widened(binning.type, codes[i])),
+                finder->bins);
+        else
+            words[i] = binning.type == LF_U8 ? codes[i] : widened(binning.type, codes[i]);
+    if (binning.method != LF_BINS_TABLE)
+        find(finder, words, count, bins);
 }
 
-const lf_bin_kernels LF_KERNEL_NAME(lf_cpu) = {build_table, find,
-                                               WORD_BITS == 32 ? find_byte : nullptr};
+static void tally_few(uint32_t *counters, uint32_t bin_count, const uint32_t *bins, int32_t count) {
+    for (uint32_t first = 0; first < bin_count; first += 4) {
+        uint32_t sums[4] = {};
+        for (int32_t i = 0; i < count; i++) {
+            LF_UNROLL
+            for (uint32_t next = 0; next < 4; next++)
+                sums[next] += bins[i] == first + next;
+        }
+        LF_UNROLL
+        for (uint32_t next = 0; next < 4; next++)
+            counters[first + next] += sums[next];
+    }
+}
+
+static int32_t keep_inside(uint32_t *bins, int32_t count, uint32_t outside) {
+    int32_t kept = 0, i = 0;
+#if LF_COMPRESSES
+    enum { LANES = LF_VECTOR_BYTES / sizeof *bins };
+    typedef bool flags __attribute__((ext_vector_type(LANES)));
+    for (lf_vector_i32 own; i + LANES <= count; i += LANES) {
+        __builtin_memcpy(&own, bins + i, sizeof own);
+        flags inside = __builtin_convertvector(own < (int32_t)outside, flags);
+        uint32_t chosen = 0;
+        __builtin_memcpy(&chosen, &inside, sizeof inside);
+        chosen %= 1U << LANES;
+        own = lf_compress(own, chosen, sizeof *bins);
+        __builtin_memcpy(bins + kept, &own, sizeof own);
+        kept += __builtin_popcount(chosen);
+    }
+#endif
+    for (; i < count; i++) {
+        uint32_t bin = bins[kept] = bins[i];
+        kept += bin < outside;
+    }
+    return kept;
+}
+
+const lf_bin_kernels LF_KERNEL_NAME(lf_cpu) = {
+    build_table, find,        WORD_BITS == 32 ? find_bytes : nullptr,
+    tally_few,   keep_inside, LF_VECTOR_BYTES / sizeof(uint32_t)};

@@ -2,7 +2,9 @@
 #pragma once
 
 enum {
-    LF_HISTOGRAM_BATCH = 512,  /* samples whose bins are found together */
+    LF_HISTOGRAM_BATCH = 512,       /* samples whose bins are found together */
+    LF_HISTOGRAM_BYTE_BATCH = 2048, /* those of one byte */
+    LF_HISTOGRAM_RUN = 32,          /* equal bins that take one addition, where a batch has few */
     LF_HISTOGRAM_TASK = 8192,  /* samples of all of a group's channels, or at least one batch */
     LF_HISTOGRAM_COST = 16,    /* a sample is as much work as this many bytes */
     LF_HISTOGRAM_COPIES = 8,   /* of a counter, at most, so that equal bins need not take turns */
@@ -15,5 +17,7 @@ enum {
     LF_HISTOGRAM_CELLS = 4096,            /* of a guide, unless the limits for each bin differ: */
     LF_HISTOGRAM_LEAST_CELLS = 2,         /* at least */
     LF_HISTOGRAM_MOST_CELLS = 16,         /* and at most */
-    LF_HISTOGRAM_SHORT_RUN = 16,          /* samples; a shorter axis is not walked first */
+    LF_HISTOGRAM_TREE_LEVELS =
+        9, /* of a table that is searched in vectors of 16; with 8, three fewer */
+    LF_HISTOGRAM_SHORT_RUN = 16, /* samples; a shorter axis is not walked first */
 };

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { BATCH = LF_HISTOGRAM_BATCH };
+static_assert(LF_HISTOGRAM_BYTE_BATCH <= BATCH * sizeof(uint64_t));
 
 /* The part that a thread is counting. */
 typedef struct part {
@@ -62,9 +63,8 @@ static void begin(part *self, int64_t number) {
 }
 
 static void add_to_bin(const lf_counts *row, uint32_t bin, uint32_t outside, uint32_t amount) {
-    lf_counts count = lf_counts_from(row, 0, bin);
     if (bin < outside)
-        lf_write_counts(&count, &amount, 1, true);
+        lf_add_to_count(lf_count_at(row, 0, bin), row->size, amount);
 }
 
 static void write_channel(const part *self, int64_t member) {
@@ -77,10 +77,15 @@ static void write_channel(const part *self, int64_t member) {
         return lf_write_counts(&row, tally.counters, finder->bins, job->lock);
     if (!job->lock)
         lf_write_counts(&row, nullptr, finder->bins, false);
-    for (uint32_t code = 0; code < LF_BYTE_VALUES; code++)
-        if (tally.counters[code])
-            add_to_bin(&row, job->kernels->find_byte(finder, code), finder->bins,
-                       tally.counters[code]);
+    uint32_t codes[LF_BYTE_VALUES], bins[LF_BYTE_VALUES];
+    int32_t found = 0;
+    for (uint32_t code = 0; code < LF_BYTE_VALUES; code++) {
+        codes[found] = code;
+        found += tally.counters[code] != 0;
+    }
+    job->kernels->find_bytes(finder, codes, found, bins);
+    for (int32_t i = 0; i < found; i++)
+        add_to_bin(&row, bins[i], finder->bins, tally.counters[codes[i]]);
 }
 
 static void finish(const part *self) {
@@ -100,6 +105,24 @@ static bool are_equal(const void *items, int32_t count, uint32_t size) {
     size_t rest = (size_t)(count - 1) * size;
     return lf_load_bits(first, size) == lf_load_bits(first + rest, size) &&
            memcmp(first, first + size, rest) == 0;
+}
+
+static void tally_bins(const lf_histogram_job *job, const lf_tally *tally, const uint32_t *bins,
+                       int32_t count, uintptr_t ahead) {
+    uint32_t size = job->plan->size;
+    if (job->slice_bins <= job->kernels->few_bins)
+        return job->kernels->tally_few(tally->counters, job->slice_bins, bins, count);
+    /* Samples in order would wait for each other at one counter. */
+    bool runs = tally->copies < LF_HISTOGRAM_COPIES &&
+                bins[0] == bins[LF_MINIMUM(count, LF_HISTOGRAM_RUN) - 1];
+    int32_t step = runs ? LF_HISTOGRAM_RUN : count;
+    for (int32_t done = 0; done < count; done += step) {
+        int32_t length = LF_MINIMUM(count - done, step);
+        if (runs && are_equal(bins + done, length, sizeof *bins))
+            tally->counters[bins[done]] += (uint32_t)length;
+        else
+            lf_tally_bins(tally, bins + done, length, ahead + (uintptr_t)done * size, size);
+    }
 }
 
 /* A batch that has one bin takes one addition. */
@@ -123,9 +146,9 @@ static void count_batch(const part *self, int64_t member, const char *lanes, int
     else if (equal)
         tally.counters[bins[0]] += (uint32_t)count;
     else if (job->direct)
-        lf_count_directly(&row, bins, count, finder->bins);
+        lf_count_directly(&row, bins, job->kernels->keep_inside(bins, count, finder->bins));
     else
-        lf_tally_bins(&tally, bins, count, ahead, size);
+        tally_bins(job, &tally, bins, count, ahead);
 }
 
 /* Takes a batch from each channel in turn, while they share the cache. */
@@ -133,15 +156,16 @@ static void count_samples(const part *self, int64_t first, int64_t end) {
     const lf_histogram_job *job = self->job;
     const lf_histogram_plan *plan = job->plan;
     const lf_axis *row = &job->pooled.axes[job->pooled.count - 1];
-    int64_t stride = row->strides[LF_INPUT];
+    int64_t stride = row->strides[LF_INPUT],
+            batch = plan->size == 1 && lf_magnitude(stride) <= 4 ? LF_HISTOGRAM_BYTE_BATCH : BATCH;
     alignas(LF_CACHE_LINE) char buffer[BATCH * sizeof(uint64_t) + LF_WIDEST_VECTOR],
         spare[sizeof buffer];
     while (first < end) {
         const char *run = plan->samples + self->first_channel * plan->channel_stride +
                           lf_axes_locate(&job->pooled, first).of[LF_INPUT];
         int64_t length = LF_MINIMUM(end - first, row->length - first % row->length);
-        for (int64_t done = 0; done < length; done += BATCH) {
-            int32_t count = (int32_t)LF_MINIMUM(length - done, BATCH);
+        for (int64_t done = 0; done < length; done += batch) {
+            int32_t count = (int32_t)LF_MINIMUM(length - done, batch);
             for (int64_t member = 0; member < self->channels; member++) {
                 const char *from = run + done * stride + member * plan->channel_stride;
                 bool direct = lf_port_is_direct(&job->port, stride);
@@ -149,7 +173,7 @@ static void count_samples(const part *self, int64_t first, int64_t end) {
                     lf_port_read_run(&job->port, buffer, from, count, stride, spare);
                 count_batch(self, member, direct ? from : buffer, count,
                             (uintptr_t)from +
-                                (uintptr_t)(BATCH * (2 * stride + member * plan->size)));
+                                (uintptr_t)(batch * (2 * stride + member * plan->size)));
             }
         }
         first += length;

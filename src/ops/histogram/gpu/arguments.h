@@ -21,18 +21,19 @@ typedef struct lf_sample_walk {
     const char *samples;
     int64_t length, stride; /* of a row */
     int64_t channel_stride;
-    int64_t row_pieces;             /* with the two ends, if it is ragged */
-    int64_t first_piece, end_piece; /* of this launch, out of all rows' */
-    uint32_t size;                  /* of a sample */
-    lf_divisor across;              /* threads that lie across the rows, in the inner axes */
-    lf_divisor width;               /* those that lie along one */
-    uint32_t teams;                 /* of a channel, in a block */
-    lf_divisor inner;               /* a thread's number divides by it into a channel and a rank */
-    uint32_t period;                /* if not 0, a row's bytes take turns among so many channels */
-    uint32_t inner_axes;            /* the first of the axes below; the others tell rows apart */
-    uint32_t axes;
-    bool interleaved; /* neighbouring threads take neighbouring channels */
+    int64_t row_pieces;                /* with the two ends, if it is ragged */
+    int64_t piece_length, piece_bytes; /* along the row */
+    int64_t first_piece, end_piece;    /* of this launch, out of all rows' */
+    uint32_t size;                     /* of a sample */
+    lf_divisor across;                 /* threads that lie across the rows, in the inner axes */
     bool vectors, ragged;
+    lf_divisor width;    /* threads that lie along a row */
+    bool interleaved;    /* neighbouring threads take neighbouring channels */
+    lf_divisor inner;    /* a thread's number divides by it into a channel and a rank */
+    uint32_t period;     /* if not 0, a row's bytes take turns among so many channels */
+    uint32_t teams;      /* of a channel, in a block */
+    uint32_t inner_axes; /* the first of the axes below; the others tell rows apart */
+    uint32_t axes;
     int64_t lengths[LF_MAX_RANK - 1], strides[LF_MAX_RANK - 1]; /* innermost first */
 } lf_sample_walk;
 

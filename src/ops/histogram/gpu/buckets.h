@@ -61,7 +61,9 @@ LF_DEVICE void count_vectors(const lf_dealt_tiles *dealt, listing *shared, uint3
             (1U << LF_MINIMUM(end - at, VECTOR_BINS)) - (1U << (LF_MAXIMUM(begin, at) - at));
     }
     LF_UNROLL
-    for (uint32_t i = 0; i < VECTORS && first + i * THREADS < total; i++) {
+    for (uint32_t i = 0; i < VECTORS; i++) {
+        if (first + i * THREADS >= total)
+            continue;
         LF_UNROLL
         for (uint32_t place = 0; place < VECTOR_BINS; place++) {
             uint32_t bin =

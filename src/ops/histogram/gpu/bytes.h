@@ -34,13 +34,23 @@ LF_DEVICE void count_piece(const lf_histogram_arguments *job, const piece *from,
         offset = LF_MINIMUM(offset + step, offset + step - period * step);
     }
     LF_UNROLL
-    for (uint32_t i = 0; i < LF_HISTOGRAM_VECTORS(1) && i < from->count; i++) {
+    for (uint32_t i = 0; i < LF_HISTOGRAM_VECTORS(1); i++) {
+        if (i >= from->count)
+            continue;
         LF_UNROLL
         for (uint32_t place = 0; place < LF_VECTOR_SIZE; place++)
             lf_shared_add(
                 (uint32_t *)(columns[place] + lf_byte_of(vectors[i][place / 4], place % 4) * pitch),
                 1);
     }
+}
+
+LF_DEVICE uint32_t bin_of_byte(const lf_histogram_arguments *job, int64_t channel, uint32_t code) {
+    const lf_binning *binning = &job->binning;
+    word sample = widened(binning->type, code);
+    return binning->method == LF_BINS_TABLE
+               ? search_edges(binning, rule_of(job, channel), channel, sample)
+               : computed_bin(binning->method, rule_of(job, channel), binning->bins, sample);
 }
 
 /* Where bins are no more than codes, they are summed in the last of the counters first. */
@@ -52,8 +62,7 @@ LF_DEVICE void write_codes(const lf_histogram_arguments *job, const task *work) 
         uint32_t member = at / LF_BYTE_CODES, code = at % LF_BYTE_CODES;
         uint32_t sum = sum_copies(&job->counters, counters, member, code);
         int64_t channel = work->first_channel + member;
-        uint32_t bin =
-            sum ? bin_of_byte(&job->binning, rule_of(job, channel), channel, code) : NO_BIN;
+        uint32_t bin = sum ? bin_of_byte(job, channel, code) : NO_BIN;
         if (bin != NO_BIN && summed)
             lf_shared_add((uint32_t *)sums + member * work->bins + bin, sum);
         else if (bin != NO_BIN)

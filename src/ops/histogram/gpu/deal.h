@@ -28,6 +28,14 @@ LF_DEVICE uint32_t *counter_of(const lf_dealt_tiles *dealt, dealing *shared, uin
     return &shared->counters[column] + (bin >> dealt->bucket_levels << dealt->column_levels);
 }
 
+/* The barriers of a tile would leave memory idle, so the next turn of one long row is asked for
+ * early. */
+LF_DEVICE void prefetch_turn(const lf_sample_walk *walk, const task *work, int64_t turn) {
+    int64_t offset = turn * walk->piece_bytes + lf_thread_index() * (int64_t)sizeof(word[EACH]);
+    if (walk->vectors && walk->axes == 0 && offset < work->length * walk->size)
+        lf_prefetch(walk->samples + offset);
+}
+
 /* Adds the ends of this thread's counters to `totals`. */
 LF_DEVICE void deal_tile(const lf_dealt_tiles *dealt, int64_t tile, const uint32_t bins[EACH],
                          vector *totals) {
@@ -83,22 +91,19 @@ LF_KERNEL(histogram_deal, THREADS, lf_histogram_arguments) {
     finder found = build_finder(job, &work);
     lf_block_barrier();
 
-    /* A tile's samples are on their way while the one before it is dealt. */
     seat own = seat_of(job, &work);
     vector totals = {};
-    uint32_t bins[EACH] = {}, tile = work.share, outside = dealt->buckets << dealt->bucket_levels;
     LF_ROLLED
-    for (int64_t turn = first_turn(job, &work);; turn = next_turn(job, turn), tile += job->shares) {
+    for (uint32_t tile = work.share; tile < dealt->tiles; tile += job->shares) {
         word samples[EACH];
-        uint32_t count = load_samples(&job->walk, &work, &own, turn, samples);
-        if (tile >= job->shares)
-            deal_tile(dealt, tile - job->shares, bins, &totals);
-        if (tile >= dealt->tiles)
-            break;
+        int64_t turn = job->walk.first_piece + (int64_t)tile * job->walk.teams;
+        uint32_t bins[EACH], count = load_samples(&job->walk, &work, &own, turn, samples);
+        prefetch_turn(&job->walk, &work, next_turn(job, turn));
         find_bins(job, &work, &own, &found, true, count, samples, bins);
         LF_UNROLL
         for (uint32_t i = 0; i < EACH; i++)
-            bins[i] = bins[i] < work.bins ? bins[i] : outside;
+            bins[i] = bins[i] < work.bins ? bins[i] : dealt->buckets << dealt->bucket_levels;
+        deal_tile(dealt, tile, bins, &totals);
     }
     LF_UNROLL
     for (uint32_t i = 0; i < 4; i++) {

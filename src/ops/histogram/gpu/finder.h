@@ -60,9 +60,40 @@ LF_DEVICE void write_guide(const lf_histogram_arguments *job, const finder *self
     }
 }
 
+/* The even edges of 32-bit floats, where few enough. An estimate gives the nearest, and a
+ * comparison with that the bin. The last edge is the float after the range, and one more serves all
+ * outside. */
+LF_DEVICE void write_nearest(const lf_histogram_arguments *job) {
+    const lf_bin_rule *rule = job->rules;
+    LF_ROLLED
+    for (uint32_t index = lf_thread_index(); index < job->entries; index += THREADS) {
+        bool passing = index >= job->binning.bins;
+        double edge =
+            lf_round_edge(job->binning.type, passing ? rule->high : index * rule->step + rule->low);
+        shared_table(job)[index] = unfolded((word)float_threshold(edge, passing));
+    }
+}
+
+LF_DEVICE void look_up_nearest(const lf_histogram_arguments *job, const word samples[EACH],
+                               uint32_t bins[EACH]) {
+    static constexpr float rounder = 0x1.8p23F;
+    float low = (float)job->rules->low, scale = (float)job->rules->scale;
+    LF_KEEP_BRANCH(LF_BINS_NEAREST);
+    LF_UNROLL
+    for (uint32_t i = 0; i < EACH; i++) {
+        float value = lf_f32_from_bits((uint32_t)samples[i]);
+        uint32_t nearest =
+            lf_f32_bits(__builtin_fmaf(value - low, scale, rounder)) - lf_f32_bits(rounder);
+        nearest = LF_MINIMUM(nearest, job->entries - 1);
+        bins[i] = nearest - (value < real_of(shared_table(job)[nearest]));
+    }
+}
+
 /* A barrier must follow. Edges that are out of order give wrong bins, but none out of range. */
 LF_DEVICE finder build_finder(const lf_histogram_arguments *job, const task *work) {
     finder self = {};
+    if (WORD_BITS == 32 && job->binning.method == LF_BINS_NEAREST)
+        write_nearest(job);
     if (job->binning.method != LF_BINS_TABLE)
         return self;
     word *table = shared_table(job);
@@ -154,6 +185,8 @@ LF_DEVICE void find_bins(const lf_histogram_arguments *job, const task *work, co
     widen(job->binning.type, samples);
     if (tabled)
         look_up(job, self, coarse, samples, bins);
+    else if (WORD_BITS == 32 && !coarse && job->binning.method == LF_BINS_NEAREST)
+        look_up_nearest(job, samples, bins);
     else
         compute_bins(&job->binning, rule_of(job, work->first_channel + own->channel), samples,
                      bins);

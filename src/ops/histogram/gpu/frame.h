@@ -24,13 +24,20 @@ LF_DEVICE int64_t read_length(const lf_histogram_arguments *job) {
 
 /* These two are shared among `threads` threads. */
 LF_DEVICE void clear_counts(const lf_histogram_arguments *job, uint64_t rank, uint64_t threads) {
-    uint32_t bins = job->binning.bins;
-    LF_ROLLED
-    for (uint64_t at = rank; at < (uint64_t)job->channels * bins; at += threads) {
-        uint64_t channel = job->channels > 1 ? at / bins : 0;
-        char *count = lf_count_at(&job->counts, (int64_t)channel, (int64_t)(at - channel * bins));
-        lf_store_bits(count, job->counts.size == 8 ? 8 : 4, 0);
+    const lf_counts *counts = &job->counts;
+    uint64_t bins = job->binning.bins, all = (uint64_t)job->channels * bins;
+    if (counts->stride == counts->size &&
+        (job->channels == 1 || (uint64_t)counts->channel_stride == bins * counts->size)) {
+        uint32_t size = counts->size == 8 ? 8 : 4;
+        LF_ROLLED
+        for (uint64_t at = rank * size; at < all * size; at += threads * size)
+            lf_store_bits(counts->data + at, size, 0);
+        return;
     }
+    LF_ROLLED
+    for (uint64_t at = rank; at < all; at += threads)
+        lf_store_bits(lf_count_at(counts, (int64_t)(at / bins), (int64_t)(at % bins)),
+                      counts->size == 8 ? 8 : 4, 0);
 }
 
 LF_DEVICE void check_edges(const lf_histogram_arguments *job, uint64_t rank, uint64_t threads) {
@@ -109,6 +116,7 @@ LF_DEVICE uint32_t sum_copies(const lf_counter_layout *layout, const char *count
                               uint32_t channel, uint32_t bin) {
     const char *copies = counters + bin * layout->pitch + channel * layout->channel_step;
     uint32_t sum = 0;
+#pragma clang loop unroll_count(4)
     for (uint32_t i = 0; i < layout->columns; i++)
         sum +=
             *(const uint32_t *)(copies + ((bin + i) & (layout->columns - 1)) * layout->column_step);

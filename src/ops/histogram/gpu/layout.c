@@ -13,6 +13,16 @@ static int64_t plan_table(const lf_histogram_plan *plan, uint32_t bins,
     return lf_table_bytes(entries, job->cells, LF_MAXIMUM(plan->size, 4));
 }
 
+/* Whether an estimate in f32 finds the nearest edge, and there is room for those. */
+static bool keeps_edges(int64_t room, const lf_histogram_plan *plan,
+                        const lf_histogram_arguments *job) {
+    const lf_bin_rule *rule = job->rules;
+    return job->binning.floating && plan->size < 8 && !plan->edges.data && !job->each_rule &&
+           plan->bins <= LF_HISTOGRAM_NEAREST_BINS && (plan->bins + 2LL) * 2 * COUNTER <= room &&
+           rule->step > 0x1p-100 && rule->step < 0x1p100 &&
+           lf_edge_error(plan->type, rule) + 4 * lf_edge_error(LF_F32, rule) < 0.49;
+}
+
 /* Chooses the kernel and the bins that a block counts, and gives the bytes of its table. */
 static int plan_bins(int64_t room, const lf_histogram_plan *plan, lf_histogram_arguments *job,
                      int64_t *table_bytes) {
@@ -21,7 +31,15 @@ static int plan_bins(int64_t room, const lf_histogram_plan *plan, lf_histogram_a
     *table_bytes = 0;
     if (plan->size == 1)
         return LF_HISTOGRAM_BYTES;
-    for (uint32_t slices = 1; slices <= LF_HISTOGRAM_SLICES; slices++) {
+    if (keeps_edges(room, plan, job)) {
+        job->binning.method = LF_BINS_NEAREST;
+        job->entries = plan->bins + 2;
+        *table_bytes = lf_table_bytes(job->entries, 0, 4);
+        return LF_HISTOGRAM_FEW;
+    }
+    uint32_t most =
+        job->binning.method == LF_BINS_TABLE ? LF_HISTOGRAM_TABLE_SLICES : LF_HISTOGRAM_SLICES;
+    for (uint32_t slices = 1; slices <= most; slices++) {
         uint32_t bins = (uint32_t)lf_divide_up(plan->bins, slices);
         *table_bytes = plan_table(plan, bins, job);
         if ((bins + 1LL) * COUNTER + *table_bytes <= room) {
@@ -43,9 +61,8 @@ static int64_t plan_shares(int64_t units, int64_t samples, lf_histogram_argument
     lf_sample_walk *walk = &job->walk;
     int64_t sharers = (int64_t)job->groups.value * job->slices.value,
             shares = LF_MAXIMUM(units / sharers, 1);
-    int64_t spread =
-        lf_divide_up(walk->end_piece * sharers, LF_MINIMUM(units, LF_HISTOGRAM_SPREAD));
-    if (walk->end_piece > 1 && sharers < units)
+    int64_t spread = lf_divide_up(walk->end_piece * sharers, units);
+    if (sharers < units) /* a small input leaves teams idle rather than multiprocessors */
         walk->teams = (uint32_t)LF_MINIMUM(spread, walk->teams);
     int64_t turns = lf_divide_up(walk->end_piece, walk->teams);
     if (job->slices.value == 1 && (sharers > units || 8 * shares * sharers < 7 * units))

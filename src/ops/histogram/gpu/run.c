@@ -63,7 +63,7 @@ static lf_status provide_tiles(lf_context *context, const lf_histogram_plan *pla
     dealt->buckets = (uint32_t)lf_divide_up(plan->bins, 1 << dealt->bucket_levels);
     dealt->column_levels =
         (uint32_t)LF_MINIMUM(lf_log2_up(LF_DEALING_COUNTERS) - lf_log2_up(dealt->buckets),
-                             lf_log2_up(LF_HISTOGRAM_COLUMNS));
+                             lf_log2_up(LF_HISTOGRAM_DEALING_COLUMNS));
     /* Tiles that are far from full take more rounds, and no more scratch. */
     int64_t tile_bytes = (dealt->tile_size + dealt->buckets) * 2LL;
     *tiles =

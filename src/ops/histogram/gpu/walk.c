@@ -69,7 +69,15 @@ uint32_t lf_histogram_plan_walk(const lf_histogram_plan *plan, int64_t channels,
     int64_t grain = walk->period ?: 1, widest = LF_HISTOGRAM_TEAM / (group * across * grain);
     int64_t needed = LF_MAXIMUM(lf_divide_up(units, each * grain), 1);
     int64_t pieces = lf_divide_up(needed, widest);
-    int64_t width = (pieces > LF_HISTOGRAM_WAVES ? widest : lf_divide_up(needed, pieces)) * grain;
+    int64_t width = lf_divide_up(needed, pieces) * grain;
+    if (pieces > LF_HISTOGRAM_LONG_ROW) {
+        widest = LF_MAXIMUM(LF_HISTOGRAM_LONG_TEAM / (group * across * grain), 1);
+        widest -= walk->vectors && widest > 8 ? widest % 2 : 0; /* for whole sectors */
+        pieces = lf_divide_up(needed, widest);
+        width = widest * grain;
+    }
+    walk->piece_bytes = width * each * (walk->vectors ? LF_VECTOR_SIZE : walk->stride);
+    walk->piece_length = width * each * (walk->vectors ? LF_VECTOR_SIZE / walk->size : 1);
     walk->width = lf_divisor_for((uint32_t)width);
     walk->row_pieces = pieces + 2 * walk->ragged;
     walk->end_piece = rows * walk->row_pieces;

@@ -113,19 +113,26 @@ LF_DEVICE piece cut(const lf_sample_walk *walk, const seat *own, const char *sta
 LF_DEVICE piece piece_at(const lf_sample_walk *walk, const task *work, const seat *own,
                          int64_t turn, uint32_t size) {
     int64_t index = turn + own->team, length = work->length;
-    if (!own->samples || index >= walk->end_piece)
-        return (piece){};
     const char *start = own->samples;
+    if (!start || index >= walk->end_piece)
+        return (piece){};
     if (walk->axes > walk->inner_axes) {
         uint64_t row = (uint64_t)index / (uint64_t)walk->row_pieces;
         index -= (int64_t)row * walk->row_pieces;
         start += locate(walk, walk->inner_axes, walk->axes, row);
     }
-    uint32_t width = walk->width.value;
+    uint32_t width = walk->width.value,
+             skipped = walk->vectors ? -(uint32_t)(uintptr_t)start % LF_VECTOR_SIZE : 0;
+    uint32_t levels = (uint32_t)__builtin_ctz(size), each = LF_HISTOGRAM_VECTORS(size);
+    if ((index + 1) * walk->piece_length + (skipped >> levels) <= length) { /* a whole piece */
+        int64_t stride = walk->vectors ? LF_VECTOR_SIZE : walk->stride;
+        return (piece){start + skipped + index * walk->piece_bytes + own->place * stride,
+                       width * stride, walk->vectors ? each : EACH,
+                       skipped + own->place * LF_VECTOR_SIZE, walk->vectors};
+    }
     if (!walk->vectors)
         return cut(walk, own, start, walk->stride, index * width * EACH, length, EACH);
-    uint32_t levels = (uint32_t)__builtin_ctz(size), each = LF_HISTOGRAM_VECTORS(size);
-    uint32_t head = (uint32_t)LF_MINIMUM(length, -(uintptr_t)start % LF_VECTOR_SIZE >> levels);
+    uint32_t head = (uint32_t)LF_MINIMUM(length, skipped >> levels);
     int64_t vectors = (length - head) << levels >> 4, end = walk->row_pieces - index;
     if (walk->ragged && end <= 2) {
         int64_t first = end == 1 ? head + (vectors << 4 >> levels) : 0;
