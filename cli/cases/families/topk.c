@@ -84,8 +84,8 @@ static void draw(generator *random, test_case *self) {
         self->basic ? self->basic->axis : (int32_t)random_between(random, -rank, rank - 1),
         !one_in(random, 3)};
     /* No k-th value can be asked of an empty line. */
-    bool last_only = self->operation == KTH && (call->bounds.extent == BY_OFFSETS ||
-                                                !keys->rank || keys->shape[axis_of(self)] > 0);
+    bool last_only = self->operation == KTH && (call->bounds.extent == BY_OFFSETS || !keys->rank ||
+                                                keys->shape[axis_of(self)] > 0);
     self->operation = last_only ? KTH : FIRST_K;
     call->k = draw_k(random, self, call);
     self->names[INPUT] = "keys";
@@ -127,7 +127,8 @@ static lf_status take(const test_case *self, lf_context *context, const lf_tenso
                                                        given[OUTPUT], given[INDICES], &options);
 }
 
-/* A copy of the keys, a byte for each, and 32 MiB. A large k may take an argsort and its indices. */
+/* A copy of the keys, a byte for each, and 32 MiB. A large k may take an argsort and its indices.
+ */
 static size_t scratch(const test_case *self) {
     const taking *call = self->options;
     size_t items = (size_t)item_count(&self->layouts[INPUT]), copy = bytes_of(self->type, items);

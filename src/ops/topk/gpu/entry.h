@@ -7,6 +7,7 @@
 #include "ops/topk/gpu/job.h"
 
 #include <lanefold/kernel/operators.h>
+#include <lanefold/kernel/vendor/global.h>
 
 enum { WORD_BITS_u32 = 32, WORD_BITS_u64 = 64, WORD_BITS = LF_JOIN(WORD_BITS_, LF_LANE) };
 enum { WORD_BYTES = WORD_BITS / 8, WIDE = WORD_BITS == 64 };
@@ -97,4 +98,51 @@ LF_DEVICE lf_topk_line checked_line(const lf_topk_job *job, int64_t index) {
 LF_DEVICE const char *first_key(const lf_topk_plan *plan, const lf_topk_line *line) {
     return plan->keys + line->start.of[LF_TOPK_KEYS] +
            line->begin * plan->along.strides[LF_TOPK_KEYS];
+}
+
+/* Where a line's operands start, and the index along the axis of its first key. */
+typedef struct origin {
+    int64_t keys, values, indices, begin;
+} origin;
+
+LF_DEVICE origin origin_of(const lf_topk_line *line) {
+    const int64_t *start = line->start.of;
+    return (origin){start[LF_TOPK_KEYS], start[LF_TOPK_VALUES], start[LF_TOPK_INDICES],
+                    line->begin};
+}
+
+/* Most numbers give back their key. Zeros, NaNs and padded keys are read again. */
+LF_DEVICE word key_of(const lf_topk_job *job, const origin *line, entry self) {
+    const lf_topk_numbering *by = &job->numbering;
+    word lifted = (number_in(self) - (word)by->first) * (word)by->direction;
+    word value = lifted - (word)by->zero;
+    if (by->padded || value == 0 || lifted == (word)by->highest) {
+        int64_t index = line->begin + (int64_t)index_in(self);
+        return (word)lf_load_bits(job->plan.keys + line->keys +
+                                      index * job->plan.along.strides[LF_TOPK_KEYS],
+                                  job->plan.key_size);
+    }
+    return lifted < (word)by->zero ? (value - (word)by->turn) * (word)by->slope : value;
+}
+
+/* As lf_topk_write, for an entry or for NO_ENTRY. */
+LF_DEVICE void write_entry(const lf_topk_job *job, const origin *line, int64_t place, entry self) {
+    const lf_topk_plan *plan = &job->plan;
+    const int64_t *steps = plan->along.strides;
+    bool real = index_in(self) != NO_INDEX;
+    if (plan->values) {
+        char *to = plan->values + line->values + place * steps[LF_TOPK_VALUES];
+        word key = real ? key_of(job, line, self) : 0;
+        if (plan->key_size == WORD_BYTES)
+            *(word *)to = key;
+        else
+            lf_store_bits(to, plan->key_size, key);
+    }
+    char *to = (char *)((uintptr_t)plan->indices +
+                        (uintptr_t)(line->indices + place * steps[LF_TOPK_INDICES]));
+    int64_t index = real ? line->begin + (int64_t)index_in(self) : -1;
+    if (plan->index_size == sizeof(int64_t))
+        *(LF_GLOBAL int64_t *)to = index;
+    if (plan->index_size == sizeof(int32_t))
+        *(LF_GLOBAL int32_t *)to = (int32_t)index;
 }

@@ -51,9 +51,20 @@ typedef struct lf_topk_job {
 
 LF_INLINE int64_t lf_topk_rounds(int64_t k) { return lf_divide_up(k, LF_LANE_SLOTS); }
 
-/* An entry's bytes, and two of 16 bits beside it. */
-LF_INLINE uint32_t lf_topk_slot_bytes(uint32_t entry_bytes) {
-    return entry_bytes + 2 * (uint32_t)sizeof(uint16_t);
+enum { LF_TOPK_SPARE_SLOTS = 4 };
+
+/* Of shared memory. A slot has an entry, and two numbers of 16 bits. */
+LF_INLINE uint32_t lf_topk_team_bytes(uint32_t capacity, uint32_t entry_bytes) {
+    return (capacity + LF_TOPK_SPARE_SLOTS) * (entry_bytes + (uint32_t)sizeof(uint16_t[2]));
+}
+
+/* A sample of 2^levels keys has one from each of that many stretches of the line. */
+LF_INLINE uint64_t lf_topk_sampled_index(uint64_t length, uint32_t levels, uint32_t number) {
+    uint32_t mixed = (number + 1) * 0x9E3779B1U, rest = (uint32_t)length & ((1U << levels) - 1);
+    uint64_t stretch = length >> levels;
+    mixed = (mixed ^ mixed >> 15) * 0x85EBCA77U;
+    return stretch * number + ((uint64_t)rest * number >> levels) +
+           ((uint64_t)(uint32_t)stretch * mixed >> 32);
 }
 
 LF_INLINE bool lf_topk_suits_warp(const lf_topk_job *job, int64_t length, int64_t wanted) {

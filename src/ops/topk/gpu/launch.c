@@ -13,10 +13,12 @@ enum { TAKE_LINES, TAKE_SORTED };
 
 static const char *const kernel_names[][2] = {
     {"take_by_lanes", "take_sorted"}, {"take_by_warps"}, {"take_by_blocks"}};
-static lf_module modules[][2] = {
-    {{"topk_lanes_entries_u32", kernel_names[LANES]}, {"topk_lanes_entries_u64", kernel_names[LANES]}},
-    {{"topk_warps_entries_u32", kernel_names[WARPS]}, {"topk_warps_entries_u64", kernel_names[WARPS]}},
-    {{"topk_blocks_entries_u32", kernel_names[BLOCKS]}, {"topk_blocks_entries_u64", kernel_names[BLOCKS]}}};
+static lf_module modules[][2] = {{{"topk_lanes_entries_u32", kernel_names[LANES]},
+                                  {"topk_lanes_entries_u64", kernel_names[LANES]}},
+                                 {{"topk_warps_entries_u32", kernel_names[WARPS]},
+                                  {"topk_warps_entries_u64", kernel_names[WARPS]}},
+                                 {{"topk_blocks_entries_u32", kernel_names[BLOCKS]},
+                                  {"topk_blocks_entries_u64", kernel_names[BLOCKS]}}};
 
 /* A block counts its keys in 32 bits. */
 static constexpr int64_t LONGEST_PART = 1 << 30;
@@ -30,9 +32,11 @@ static bool is_wide(const lf_topk_plan *plan) {
 static uint32_t entry_bytes(const lf_topk_plan *plan) { return is_wide(plan) ? 16 : 8; }
 
 static uint32_t largest_capacity(const lf_processor *processor, const lf_topk_plan *plan) {
-    uint32_t fitting = (uint32_t)(processor->shared_bytes - LF_BLOCK_TABLE_BYTES) /
-                       lf_topk_slot_bytes(entry_bytes(plan));
-    return LF_MINIMUM(fitting / LF_TEAM_BLOCK * LF_TEAM_BLOCK, LF_BLOCK_CAPACITY);
+    uint32_t capacity = LF_BLOCK_CAPACITY;
+    while ((int32_t)lf_topk_team_bytes(capacity, entry_bytes(plan)) + LF_BLOCK_TABLE_BYTES >
+           processor->shared_bytes)
+        capacity -= LF_TEAM_BLOCK;
+    return capacity;
 }
 
 bool lf_topk_suits_lanes(const lf_topk_plan *plan, bool across) {
@@ -56,7 +60,7 @@ bool lf_topk_suits_sort(const lf_processor *processor, const lf_topk_plan *plan)
 static lf_status launch(lf_context *context, const lf_topk_job *job, team which, int64_t blocks) {
     static const int32_t threads[] = {LF_LANE_BLOCK, LF_WARPS_BLOCK, LF_TEAM_BLOCK};
     static const uint32_t teams[] = {0, LF_WARPS_BLOCK / LF_WARP, 1};
-    uint32_t bytes = teams[which] * job->capacity * lf_topk_slot_bytes(entry_bytes(&job->plan));
+    uint32_t bytes = teams[which] * lf_topk_team_bytes(job->capacity, entry_bytes(&job->plan));
     return lf_launch(context, &modules[which][is_wide(&job->plan)], TAKE_LINES,
                      (lf_grid){blocks, threads[which], (int32_t)bytes}, job, sizeof *job);
 }
@@ -74,7 +78,7 @@ static lf_status launch_warps(lf_context *context, lf_topk_job *job) {
 
 static lf_status launch_blocks(lf_context *context, lf_topk_job *job, int64_t blocks) {
     const lf_topk_plan *plan = &job->plan;
-    bool roomy = plan->k > LF_BLOCK_LEAST_CAPACITY / 16 || plan->along.length > 1 << 18;
+    bool roomy = plan->k > LF_BLOCK_LEAST_CAPACITY / 8;
     job->capacity = LF_MINIMUM(largest_capacity(context->processor, plan),
                                roomy ? LF_BLOCK_CAPACITY : LF_BLOCK_LEAST_CAPACITY);
     return launch(context, job, BLOCKS, blocks);
@@ -82,8 +86,10 @@ static lf_status launch_blocks(lf_context *context, lf_topk_job *job, int64_t bl
 
 static void size_warps(lf_topk_job *job) {
     const lf_topk_plan *plan = &job->plan;
-    int64_t length = plan->along.length, most = is_wide(plan) ? LF_WARP_CAPACITY / 2 : LF_WARP_CAPACITY;
-    int64_t wanted = LF_MAXIMUM(plan->last_only ? length : 8 * LF_MINIMUM(plan->k, length), LF_WARP_LEAST_CAPACITY);
+    int64_t length = plan->along.length,
+            most = is_wide(plan) ? LF_WARP_CAPACITY / 2 : LF_WARP_CAPACITY;
+    int64_t wanted = LF_MAXIMUM(plan->last_only ? length : 8 * LF_MINIMUM(plan->k, length),
+                                LF_WARP_LEAST_CAPACITY);
     job->warp_capacity =
         lf_round_up(LF_MAXIMUM(LF_MINIMUM(LF_MINIMUM(wanted, most), length), 1), LF_WARP);
     job->warp_k = plan->last_only ? plan->k : job->warp_capacity / 4;
@@ -99,7 +105,8 @@ static int64_t resident_blocks(const lf_context *context, const lf_topk_plan *pl
 static lf_status provide(lf_context *context, lf_topk_job *job, int64_t boards, int64_t first,
                          char **memory) {
     if (job->most_parts > LF_MOST_PARTS)
-        return LF_FAIL(LF_ERROR_ARGUMENT, "keys has lines of %" PRId64 ", and too many such for a GPU",
+        return LF_FAIL(LF_ERROR_ARGUMENT,
+                       "keys has lines of %" PRId64 ", and too many such for a GPU",
                        job->plan.along.length);
     first = lf_round_up(first, LF_TOPK_BOARD_BYTES);
     int64_t board_bytes = boards * (int64_t)(LF_TOPK_BOARD_BYTES + sizeof(uint64_t[LF_BLOCK_BINS]));
@@ -120,8 +127,9 @@ static lf_status search_rows(lf_context *context, lf_topk_job *job) {
         length <= LF_MAXIMUM(lines * LF_WARP_KEYS_PER_LINE, LF_WARP_DIRECT))
         return launch_warps(context, job);
     if (length >= LF_SHORTEST_SHARED)
-        parts = LF_MAXIMUM(LF_MINIMUM(resident_blocks(context, plan) / lines, length / LF_SHORTEST_PART),
-                           lf_divide_up(length, LONGEST_PART));
+        parts = LF_MAXIMUM(
+            LF_MINIMUM(resident_blocks(context, plan) / lines, length / LF_SHORTEST_PART),
+            lf_divide_up(length, LONGEST_PART));
     job->parts_each = (uint32_t)parts;
     if (parts > 1) {
         int64_t room = 4 * lf_topk_places(plan) + length / LF_ROOM_SHARE + LF_BLOCK_CAPACITY;
@@ -159,7 +167,7 @@ static lf_status search_segments(lf_context *context, lf_topk_job *job) {
 }
 
 lf_status lf_topk_search(lf_context *context, const lf_topk_plan *plan, bool by_lanes) {
-    lf_topk_job job = {*plan, lf_topk_numbering_for(&plan->order)};
+    lf_topk_job job = {*plan, lf_topk_numbering_for(&plan->order, plan->key_size)};
     int output = plan->indices ? LF_TOPK_INDICES : LF_TOPK_VALUES;
     job.across = lf_spacing(plan->lines.axes[plan->lines.count - 1].strides[output]) <
                  lf_spacing(plan->along.strides[output]);

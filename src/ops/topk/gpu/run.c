@@ -36,7 +36,8 @@ static lf_status search_copy(lf_context *context, const lf_topk_plan *plan, char
         shape[axis] = each->length;
         strides[axis] = each->strides[LF_TOPK_KEYS] / plan->key_size;
     }
-    lf_tensor to = {copy, context->processor->device, rank, types[lf_log2_up(plan->key_size)], shape};
+    lf_tensor to = {copy, context->processor->device, rank, types[lf_log2_up(plan->key_size)],
+                    shape};
     lf_tensor from = {(char *)plan->keys, to.device, rank, to.type, shape, strides};
     LF_TRY(lf_cast(context, &from, &to, nullptr));
     lf_topk_plan dense = *plan;
@@ -85,7 +86,8 @@ lf_status lf_topk_gpu(lf_context *context, const lf_topk_plan *plan) {
     if (!sorts && !(across && items >= LF_LEAST_TURNED_KEYS))
         return lf_topk_search(context, plan, false);
     lf_held_scratch held;
-    LF_TRY(lf_scratch_hold(context, (size_t)items * (sorts ? sizeof(int64_t) : plan->key_size), &held));
+    LF_TRY(lf_scratch_hold(context, (size_t)items * (sorts ? sizeof(int64_t) : plan->key_size),
+                           &held));
     lf_status status = (sorts ? sort_and_take : search_copy)(context, plan, held.memory);
     lf_scratch_let_go(context, &held);
     return status;

@@ -20,7 +20,7 @@ enum {
 enum {
     LF_WARPS_BLOCK = 128,
     LF_WARP_BINS = 256,
-    LF_WARP_SPLITTERS = 8,
+    LF_WARP_SPLITTERS = 16,
     LF_WARP_DIRECT = 256, /* a line of so many keys is not sampled */
     LF_WARP_LEAST_CAPACITY = 512,
     LF_WARP_CAPACITY = 1024,
@@ -34,11 +34,11 @@ enum {
 enum {
     LF_TEAM_BLOCK = 512,
     LF_BLOCK_BINS = 2048,
-    LF_BLOCK_SPLITTERS = 32,
-    LF_BLOCK_DIRECT = 2048,
-    LF_BLOCK_CAPACITY = 8192, /* or less, if two blocks would not fit */
+    LF_BLOCK_SPLITTERS = 64,
+    LF_BLOCK_DIRECT = 4096,
+    LF_BLOCK_CAPACITY = 5632, /* the rest of the memory is a cache, which limits loads in flight */
     LF_BLOCK_LEAST_CAPACITY = 4096,
-    LF_BLOCK_TABLE_BYTES = 10 << 10, /* of static shared memory, at most */
+    LF_BLOCK_TABLE_BYTES = 11 << 10, /* of static shared memory, at most */
     LF_TEAM_BLOCKS_PER_UNIT = 2,
     LF_MOST_PARTS = 1024,         /* of all shared lines, beside those of rounding */
     LF_SHORTEST_SHARED = 1 << 16, /* keys of a line */
@@ -50,8 +50,11 @@ enum {
 
 /* Samples, and the ranking of candidates. */
 enum {
-    LF_KEYS_PER_SAMPLE = 64,
-    LF_MOST_SAMPLES_EACH = 16,
+    LF_LEAST_STRETCH = 16,     /* keys for each one sampled, in a long line */
+    LF_MOST_SAMPLES_EACH = 16, /* of a thread */
+    LF_MOST_SAMPLES = 1 << 17,
+    LF_FINISHED_ENTRIES = 3072, /* what a shared line should leave, if its k is small */
+    LF_PREFETCHED_TILES = 2,
     LF_COUNTED_ENTRIES = 64, /* so few are ranked with no bins */
 };
 

@@ -1,19 +1,17 @@
 /* A lane takes each line. It keeps the least LF_LANE_SLOTS entries in registers, in order. It sorts
- * as many more by a network, and merges them in, unless none is less than its last. A larger k takes
- * further rounds, each of which starts past the one before. The warp writes a round together.
+ * as many more by a network, and merges them in, unless none is less than its last. A larger k
+ * takes further rounds, each of which starts past the one before. The warp writes a round together.
  *
  * Of segments, the lanes take the short ones, and list the others for warps and blocks. */
-#include "ops/topk/gpu/entry.h"
+#include "ops/topk/gpu/lanes/lists.h"
 
 #include <lanefold/kernel/vendor/swap.h>
 
 enum { SLOTS = LF_LANE_SLOTS };
 
 typedef struct lane_table {
-    struct {
-        int64_t keys, values, indices, begin; /* a negative `begin` for a lane with no line */
-    } lines[LF_LANE_BLOCK];
-    uint32_t found[LF_LANE_BLOCK][SLOTS + 1];
+    origin lines[LF_LANE_BLOCK]; /* with a negative `begin` for a lane that has none */
+    entry found[LF_LANE_BLOCK][SLOTS + 1];
 } lane_table;
 
 /* Leaves the lesser in `*low`, and if `both` the greater in `*high`. */
@@ -34,7 +32,7 @@ LF_DEVICE void order_entries(entry *low, entry *high, bool both) {
     LF_COPY_BYTES(high, words[1], sizeof *high);
 }
 
-LF_DEVICE void merge_entries(entry *best, entry *more) {
+LF_DEVICE void merge_entries(entry *best, entry *more, bool empty) {
     static constexpr uint8_t network[][2] = {{0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {2, 6},
                                              {3, 7}, {0, 1}, {2, 3}, {4, 5}, {6, 7}, {2, 4}, {3, 5},
                                              {1, 4}, {3, 6}, {1, 2}, {3, 4}, {5, 6}};
@@ -42,6 +40,10 @@ LF_DEVICE void merge_entries(entry *best, entry *more) {
     LF_UNROLL
     for (uint32_t i = 0; i < LF_LENGTH(network); i++)
         order_entries(&more[network[i][0]], &more[network[i][1]], true);
+    if (empty) {
+        LF_COPY_BYTES(best, more, sizeof(entry[SLOTS]));
+        return;
+    }
     LF_UNROLL
     for (uint32_t i = 0; i < SLOTS; i++)
         order_entries(&best[i], &more[SLOTS - 1 - i], false);
@@ -107,7 +109,7 @@ LF_DEVICE void find_least(const lf_topk_job *job, const char *line, uint32_t len
             for (uint32_t i = 0; i < SLOTS; i++)
                 more[i] = more[i] < floor || first + i >= length ? NO_ENTRY : more[i];
         }
-        merge_entries(best, more);
+        merge_entries(best, more, first == 0);
     }
 }
 
@@ -120,44 +122,10 @@ LF_DEVICE void write_places(const lf_topk_job *job, const lane_table *table, uin
     for (uint32_t i = lane; i < (uint32_t)LF_WARP << levels; i += LF_WARP) {
         uint32_t owner = lf_thread_index() - lane + (job->across ? lane : i >> levels);
         uint32_t slot = job->across ? i / LF_WARP : i & ((1U << levels) - 1);
-        const typeof(table->lines[0]) *at = &table->lines[owner];
-        uint32_t index = table->found[owner][slot];
-        if (slot < count && at->begin >= 0)
-            lf_topk_write(&job->plan, &(lf_topk_line){{{at->keys, at->values, at->indices}}},
-                          first + slot, index == UINT32_MAX ? -1 : at->begin + index);
+        if (slot < count && table->lines[owner].begin >= 0)
+            write_entry(job, &table->lines[owner], first + slot, table->found[owner][slot]);
     }
     lf_warp_barrier(LF_WARP);
-}
-
-/* All lanes call. Gives a place in a list to those that `want` one. */
-LF_DEVICE uint32_t join_list(uint32_t *count, bool wants) {
-    uint32_t lanes = (uint32_t)lf_warp_ballot(wants, LF_WARP), lane = lf_thread_index() % LF_WARP;
-    uint32_t first = lanes && lane == 0 ? lf_device_add(count, LF_COUNT_ONES(lanes)) : 0;
-    return lf_shuffle_word(first, 0, LF_WARP) + LF_COUNT_ONES(lanes & ((1U << lane) - 1));
-}
-
-/* Lists a segment unless it suits a lane, and returns whether it does. */
-LF_DEVICE bool keep_segment(const lf_topk_job *job, int64_t index, int64_t length, int64_t wanted) {
-    const lf_topk_plan *plan = &job->plan;
-    bool real = index < plan->line_count;
-    bool kept = lf_topk_places(plan) <= LF_LANE_ROUNDS * SLOTS && wanted <= LF_LANE_SEGMENT_WORK &&
-                length * lf_topk_rounds(wanted) <= LF_LANE_SEGMENT_WORK;
-    if (!lf_warp_any(real && !kept, LF_WARP))
-        return real;
-    bool short_one = wanted == 0 || lf_topk_suits_warp(job, length, wanted);
-    bool shared = !short_one && length >= 2 * job->part_length;
-    uint32_t place = join_list(&job->lists->for_warps, real && !kept && short_one);
-    uint32_t from_end = join_list(&job->lists->for_blocks, real && !kept && !short_one && !shared);
-    if (real && !kept && !shared)
-        job->listed[short_one ? place : plan->line_count - 1 - from_end] = (uint32_t)index;
-    if (real && shared) {
-        uint32_t count = (uint32_t)(length / job->part_length);
-        uint32_t first = lf_device_add(&job->lists->parts, count);
-        /* Only segments that overlap, and so are refused, have more. */
-        for (uint32_t i = 0; i < count && first + i < job->most_parts; i++)
-            job->parts[first + i] = (lf_topk_part){index, first, count};
-    }
-    return real && kept;
 }
 
 LF_KERNEL(take_by_lanes, LF_LANE_BLOCK, lf_topk_job) {
@@ -172,11 +140,11 @@ LF_KERNEL(take_by_lanes, LF_LANE_BLOCK, lf_topk_job) {
         own = keep_segment(job, index, line.end - line.begin, lf_topk_wanted(plan, &line));
     if (!lf_warp_any(own, LF_WARP))
         return;
-    const int64_t *start = line.start.of;
-    table->lines[lf_thread_index()] = (typeof(table->lines[0])){
-        start[LF_TOPK_KEYS], start[LF_TOPK_VALUES], start[LF_TOPK_INDICES], own ? line.begin : -1};
+    line.begin = own ? line.begin : -1;
+    table->lines[lf_thread_index()] = origin_of(&line);
     uint32_t wanted = own ? (uint32_t)lf_topk_wanted(plan, &line) : 0;
-    uint32_t places = (uint32_t)lf_topk_places(plan), *found = table->found[lf_thread_index()];
+    uint32_t places = (uint32_t)lf_topk_places(plan);
+    entry *found = table->found[lf_thread_index()];
     const char *keys = wanted ? first_key(plan, &line) : nullptr;
     entry floor = 0;
     LF_ROLLED
@@ -190,7 +158,7 @@ LF_KERNEL(take_by_lanes, LF_LANE_BLOCK, lf_topk_job) {
         floor = best[SLOTS - 1] + 1;
         LF_UNROLL
         for (uint32_t i = 0; i < SLOTS; i++)
-            found[i] = done + i < wanted ? (uint32_t)index_in(best[i]) : UINT32_MAX;
+            found[i] = done + i < wanted ? best[i] : NO_ENTRY;
         if (!plan->last_only)
             write_places(job, table, done, LF_MINIMUM(places - done, SLOTS));
     }
@@ -209,8 +177,9 @@ LF_KERNEL(take_sorted, LF_BLOCK, lf_topk_job) {
     lf_topk_line line = checked_line(&arguments, index);
     int64_t found = -1;
     if (place < lf_topk_wanted(plan, &line))
-        found = arguments.order[(plan->segments.offsets ? line.begin : index * plan->along.length) +
-                                place];
+        found =
+            arguments
+                .order[(plan->segments.offsets ? line.begin : index * plan->along.length) + place];
     /* A sort that refused its offsets has written nothing. */
     if (place < plan->k)
         lf_topk_write(plan, &line, place, found >= 0 && found < plan->along.length ? found : -1);

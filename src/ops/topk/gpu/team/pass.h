@@ -1,55 +1,60 @@
 /* A team's pass over a source, or over every so many of its tiles.
  *
- * Dense keys are loaded in chunks. A thread compares its numbers with the search's, and only those
- * that may be inside become entries. A tile that lies wholly to one side of a bound's index settles
- * its ties with that bound as quickly. Other sources go entry by entry. */
+ * Dense keys are loaded in chunks. A thread compares their numbers with the search's, and forms
+ * entries only if some are inside. Only the tile that holds a bound's index has ties with it that
+ * go both ways. Other sources go entry by entry. */
 #pragma once
 
-#include "ops/topk/gpu/team/team.h"
+#include "ops/topk/gpu/team/tile.h"
 
-enum { KEYS_EACH = 64 / WORD_BYTES, TILE = KEYS_EACH * THREADS };
-
-/* Where a part of a shared line puts its entries. */
-typedef struct overflow {
-    entry *entries; /* or null */
-    uint32_t *count;
-    uint32_t room;
-} overflow;
+#include <lanefold/kernel/vendor/relay.h>
 
 typedef struct pass {
-    search search;
-    uint32_t shift;
     uint32_t part, parts;
-    overflow more;
     uint32_t below; /* of the entries that this thread has seen */
 } pass;
 
-/* Bin 0 has the entries under `low`, and the last is unused. */
+/* Bin 0 has the entries under `low`. */
 LF_DEVICE uint32_t bin_shift(const search *range) {
     entry span = range->high - range->low;
     uint32_t shift = shift_for(span, __builtin_ctz(BINS));
     return shift + (span >> shift >= BINS - 1);
 }
 
-LF_DEVICE void take_entry(const team *self, pass *run, entry own) {
-    const search *range = &run->search;
-    run->below += own < range->floor;
-    if (own < range->floor || own > range->high)
-        return;
-    if (range->counts) {
-        uint32_t bin = own < range->low ? 0 : (uint32_t)((own - range->low) >> run->shift) + 1;
-        lf_shared_add(&self->table->bins[bin], 1);
+LF_DEVICE void store_entries(entry *to, const entry *entries, uint32_t chosen, uint32_t count) {
+    LF_UNROLL
+    for (uint32_t i = 0; i < count; i++)
+        if (chosen >> i & 1)
+            *to++ = entries[i];
+}
+
+/* Collects or counts those of a constant `count` of entries that have a bit in `inside`. */
+LF_DEVICE void take_entries(const team *self, bool shared, const entry *entries, uint32_t inside,
+                            uint32_t count) {
+    team_table *table = self->table;
+    if (table->search.counts) {
+        entry low = table->search.low;
+        uint32_t shift = (uint32_t)table->search.shift;
+        LF_UNROLL
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t bin = (uint32_t)((entries[i] - low) >> shift) + 1;
+            bin = entries[i] < low ? 0 : bin;
+            lf_shared_add(&table->bins[inside >> i & 1 ? bin : BINS], 1);
+        }
         return;
     }
-    uint32_t slot = lf_shared_add(&self->table->inside, 1);
-    if (slot < self->job->capacity) {
-        self->entries[slot] = own;
-    } else if (run->more.entries) {
-        slot = lf_device_add(run->more.count, 1);
-        if (slot < run->more.room)
-            run->more.entries[slot] = own;
-        else
-            run->more.entries = nullptr;
+    uint32_t more = LF_COUNT_ONES(inside), slot = lf_shared_add(&self->table->inside, more);
+    if (slot + more <= self->job->capacity) {
+        store_entries(self->entries + slot, entries, inside, count);
+    } else if (shared) {
+        if (slot <= self->job->capacity)
+            self->table->kept = slot;
+        /* Once the room is full, its count must not go on to wrap. */
+        const sharing *with = &table->with;
+        slot = lf_device_load32(&with->board->inside);
+        slot = slot <= with->room ? lf_device_add(&with->board->inside, more) : slot;
+        if (slot + more <= with->room)
+            store_entries(with->entries + slot, entries, inside, count);
     }
 }
 
@@ -66,100 +71,66 @@ LF_DEVICE void take_singly(const team *self, pass *run, const source *from, word
             word number = first + i * THREADS < count ? first + i * THREADS : first;
             indices[i] = number + (number < gap ? 0 : skipped);
         }
-        load_entries(self, from, indices, entries);
+        load_entries(self, from, indices, entries, BATCH);
+        uint32_t inside = 0;
         LF_UNROLL
-        for (uint32_t i = 0; i < BATCH; i++)
-            if (first + i * THREADS < count)
-                take_entry(self, run, entries[i]);
-    }
-}
-
-/* Loads a thread's keys of the tile at `chunks`, from which on there are `left`. Gives a bit for
- * each key that is real. */
-LF_DEVICE uint32_t load_tile(const LF_GLOBAL chunk *chunks, word left, word *keys, uint32_t size) {
-    uint32_t each = sizeof(chunk) / size, real = 0;
-    chunk loaded[4] = {};
-    LF_UNROLL
-    for (uint32_t i = 0; i < KEYS_EACH / each; i++)
-        if (i * THREADS + own_rank() < left) {
-            loaded[i] = chunks[i * THREADS + own_rank()];
-            real |= ((1U << each) - 1) << i * each;
+        for (uint32_t i = 0; i < BATCH; i++) {
+            bool real = first + i * THREADS < count, below = entries[i] < self->table->search.floor;
+            run->below += real & below;
+            inside |= (uint32_t)(real & !below & (entries[i] <= self->table->search.high)) << i;
         }
-    unpack_keys(loaded, keys, KEYS_EACH, size);
-    return real;
-}
-
-/* A bit for each number that is less than `bound`, or equal to it unless the test is `strict`. */
-LF_DEVICE uint32_t numbers_up_to(const word *numbers, word bound, bool strict) {
-    uint32_t found = 0;
-    if (strict && bound == 0)
-        return 0;
-    LF_KEEP_BRANCH(2);
-    bound -= strict;
-    LF_UNROLL
-    for (uint32_t i = 0; i < KEYS_EACH; i++)
-        found |= numbers[i] <= bound ? 1U << i : 0;
-    return found;
-}
-
-LF_DEVICE word pick_number(const word *numbers, uint32_t slot) {
-    word left[KEYS_EACH];
-    LF_COPY_BYTES(left, numbers, sizeof left);
-    LF_UNROLL
-    for (uint32_t half = KEYS_EACH / 2; half > 0; half /= 2) {
-        LF_UNROLL
-        for (uint32_t i = 0; i < KEYS_EACH / 2; i++) {
-            word lower = left[i], upper = left[i + half];
-            left[i] = i < half && slot & half ? upper : lower;
-        }
+        if (inside)
+            take_entries(self, run->parts > 1, entries, inside, BATCH);
     }
-    return left[0];
 }
 
 /* Takes `count` chunks of 2^levels keys, the first of which has the index `head`. */
 LF_DEVICE void take_chunks(const team *self, pass *run, const LF_GLOBAL chunk *chunks, word count,
                            word head, uint32_t levels) {
     const lf_topk_plan *plan = &self->job->plan;
-    const search *range = &run->search;
+    const search *range = &self->table->search;
     uint32_t tile_chunks = TILE >> levels;
     word step = (word)run->parts * tile_chunks;
     LF_ROLLED
     for (word first = (word)run->part * tile_chunks; first < count; first += step) {
         word numbers[KEYS_EACH], start = head + (first << levels);
         const LF_GLOBAL chunk *tile = chunks + first;
-        uint32_t real = WIDE || plan->key_size == 4 ? load_tile(tile, count - first, numbers, WORD_BYTES)
+        uint32_t real = WIDE || plan->key_size == 4
+                            ? load_tile(tile, count - first, numbers, WORD_BYTES)
                         : plan->key_size == 2 ? load_tile(tile, count - first, numbers, 2)
                                               : load_tile(tile, count - first, numbers, 1);
-        uint32_t ahead = own_rank() * (LF_CACHE_LINE / sizeof(chunk));
-        if (ahead < tile_chunks && first + step + ahead < count)
-            lf_prefetch((const chunk *)(tile + step + ahead));
         number_keys(&self->job->numbering, numbers, KEYS_EACH);
-        uint32_t below = real & numbers_up_to(numbers, number_in(range->floor),
-                                              start + TILE > index_in(range->floor));
-        uint32_t unsure = real & ~below &
-                          numbers_up_to(numbers, number_in(range->high),
-                                        start > index_in(range->high));
+        word least = numbers[0];
+        LF_UNROLL
+        for (uint32_t i = 1; i < KEYS_EACH; i++)
+            least = LF_MINIMUM(least, numbers[i]);
+        if (entry_of(least, start) > range->high)
+            continue;
+        uint32_t below = real & keys_below(numbers, range->floor, start, levels);
+        uint32_t inside = real & ~below & keys_below(numbers, range->high + 1, start, levels);
         run->below += LF_COUNT_ONES(below);
-        LF_ROLLED
-        for (; unsure; unsure &= unsure - 1) {
-            uint32_t slot = (uint32_t)__builtin_ctz(unsure), piece = slot >> levels;
-            uint32_t place = slot + ((piece * (THREADS - 1) + own_rank()) << levels);
-            take_entry(self, run, entry_of(pick_number(numbers, slot), start + place));
-        }
+        if (!inside)
+            continue;
+        entry entries[KEYS_EACH];
+        LF_UNROLL
+        for (uint32_t i = 0; i < KEYS_EACH; i++)
+            entries[i] = entry_of(numbers[i], start + place_of(i, levels));
+        take_entries(self, run->parts > 1, entries, inside, KEYS_EACH);
     }
 }
 
-/* Leaves its counts in the table. Starts and ends with a barrier. */
+/* Takes its search from the table, and leaves its counts there. Starts and ends with a barrier. */
 LF_DEVICE void make_pass(const team *self, const source *from, pass run) {
     const lf_topk_plan *plan = &self->job->plan;
     team_table *table = self->table;
     lf_group_barrier(TEAM);
-    if (run.search.counts)
+    if (table->search.counts)
         clear_bins(self);
-    if (own_rank() == 0)
+    if (own_rank() == 0) {
         table->inside = table->below = 0;
+        table->search.shift = table->search.counts ? bin_shift(&table->search) : 0;
+    }
     lf_group_barrier(TEAM);
-    run.shift = bin_shift(&run.search);
     word head = 0, body = 0;
     if (!from->collected && plan->along.strides[LF_TOPK_KEYS] == plan->key_size &&
         (!WIDE || plan->key_size == WORD_BYTES)) {

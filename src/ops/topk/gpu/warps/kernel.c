@@ -5,7 +5,7 @@
 #define TEAM LF_WARP_OF(LF_WARP)
 enum { BINS = LF_WARP_BINS, SPLITTERS = LF_WARP_SPLITTERS, DIRECT = LF_WARP_DIRECT };
 
-#include "ops/topk/gpu/team/search.h"
+#include "ops/topk/gpu/team/line.h"
 
 enum { TEAMS = LF_WARPS_BLOCK / LF_WARP };
 
@@ -15,8 +15,9 @@ LF_KERNEL(take_by_warps, LF_WARPS_BLOCK, lf_topk_job) {
     uint32_t warp = lf_thread_index() / LF_WARP;
     team self = team_in(job, &tables->of[warp],
                         (char *)lf_shared_memory() +
-                            warp * job->capacity * lf_topk_slot_bytes(sizeof(entry)));
-    lf_await_earlier_kernels();
+                            warp * lf_topk_team_bytes(job->capacity, sizeof(entry)));
+    if (job->lists)
+        lf_await_earlier_kernels();
     int64_t count = !job->lists           ? job->plan.line_count
                     : job->lists->refused ? 0
                                           : job->lists->for_warps;
@@ -26,6 +27,6 @@ LF_KERNEL(take_by_warps, LF_WARPS_BLOCK, lf_topk_job) {
         source keys;
         window wanted = open_line(&self, job->lists ? job->listed[i] : i, &keys);
         fill_places(&self, wanted);
-        write_ranks(&self, &keys, wanted);
+        write_ranks(&self, (quest){keys, wanted});
     }
 }
