@@ -1,5 +1,5 @@
 /* The rarer paths of the GPU's top-k: keys that mislead its samples, in lines that one team takes
- * or that blocks share, and a k of several windows. */
+ * or that blocks share, and a k of several windows or that is gathered. */
 #include "ops/topk/gpu/job.h"
 #include "support/fixture.h"
 

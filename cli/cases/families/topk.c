@@ -144,7 +144,7 @@ const family topk_cases = {
     .types = all_types,
     .type_count = WHOLE_BYTE_TYPE_COUNT,
     .favoured_types = 7, /* or most keys would be of one byte */
-    .share = 3,
+    .share = 2,
     .huge_divisor = 8,
     .shapes =
         {

@@ -46,7 +46,9 @@ typedef struct lf_topk_job {
     lf_topk_turns *turns;
     char *boards, *candidates;
 
-    const int64_t *order; /* after a sort: the dense indices of all lines */
+    /* Where a sort follows, a row's candidates are all that is wanted, padded with all ones. */
+    bool gathers;
+    const int64_t *order; /* after an argsort: the dense indices of all lines */
 } lf_topk_job;
 
 LF_INLINE int64_t lf_topk_rounds(int64_t k) { return lf_divide_up(k, LF_LANE_SLOTS); }

@@ -4,7 +4,6 @@
 #include "backend/launch.h"
 #include "core/error.h"
 #include "ops/common/gpu/header.h"
-#include "ops/topk/gpu/job.h"
 
 #include <inttypes.h>
 
@@ -23,7 +22,7 @@ static lf_module modules[][2] = {{{"topk_lanes_entries_u32", kernel_names[LANES]
 /* A block counts its keys in 32 bits. */
 static constexpr int64_t LONGEST_PART = 1 << 30;
 
-static_assert((LF_MOST_PARTS / 2) * sizeof(lf_topk_turns) <= sizeof(uint32_t[LF_HEADER_COUNTERS]));
+static_assert(LF_MOST_SHARED * sizeof(lf_topk_turns) <= sizeof(uint32_t[LF_HEADER_COUNTERS]));
 
 static bool is_wide(const lf_topk_plan *plan) {
     return plan->key_size == sizeof(uint64_t) || plan->along.length > INT32_MAX;
@@ -37,17 +36,6 @@ static uint32_t largest_capacity(const lf_processor *processor, const lf_topk_pl
            processor->shared_bytes)
         capacity -= LF_TEAM_BLOCK;
     return capacity;
-}
-
-bool lf_topk_suits_lanes(const lf_topk_plan *plan, bool across) {
-    int64_t rounds = lf_topk_rounds(plan->k);
-    if (rounds > LF_LANE_ROUNDS || plan->along.length > INT32_MAX)
-        return false;
-    int64_t work = plan->along.length * rounds;
-    if (across && plan->line_count >= LF_LANE_COLUMNS)
-        return true;
-    return work <= LF_LANE_SMALL_WORK ||
-           (work <= LF_LANE_ROW_WORK && plan->line_count >= work * LF_LINES_PER_LANE_WORK);
 }
 
 bool lf_topk_suits_sort(const lf_processor *processor, const lf_topk_plan *plan) {
@@ -65,7 +53,7 @@ static lf_status launch(lf_context *context, const lf_topk_job *job, team which,
                      (lf_grid){blocks, threads[which], (int32_t)bytes}, job, sizeof *job);
 }
 
-static lf_status launch_lanes(lf_context *context, const lf_topk_job *job) {
+lf_status lf_topk_by_lanes(lf_context *context, const lf_topk_job *job) {
     return launch(context, job, LANES, lf_divide_up(job->plan.line_count, LF_LANE_BLOCK));
 }
 
@@ -98,25 +86,26 @@ static void size_warps(lf_topk_job *job) {
 
 static int64_t resident_blocks(const lf_context *context, const lf_topk_plan *plan) {
     int64_t each = is_wide(plan) ? 1 : LF_TEAM_BLOCKS_PER_UNIT;
-    return LF_MINIMUM(context->processor->info.units * each, LF_MOST_PARTS / 2);
+    return LF_MINIMUM(context->processor->info.units * each, LF_MOST_SHARED);
 }
 
 /* Gets the scratch of `boards` shared lines and the job's parts, after `first` bytes. */
 static lf_status provide(lf_context *context, lf_topk_job *job, int64_t boards, int64_t first,
                          char **memory) {
-    if (job->most_parts > LF_MOST_PARTS)
+    if (boards > LF_MOST_SHARED)
         return LF_FAIL(LF_ERROR_ARGUMENT,
                        "keys has lines of %" PRId64 ", and too many such for a GPU",
                        job->plan.along.length);
     first = lf_round_up(first, LF_TOPK_BOARD_BYTES);
     int64_t board_bytes = boards * (int64_t)(LF_TOPK_BOARD_BYTES + sizeof(uint64_t[LF_BLOCK_BINS]));
-    int64_t room_bytes = (int64_t)job->most_parts * job->room * entry_bytes(&job->plan);
+    int64_t room_bytes =
+        job->gathers ? 0 : (int64_t)job->most_parts * job->room * entry_bytes(&job->plan);
     lf_scratch scratch;
     LF_TRY(lf_scratch_get(context, (size_t)(first + board_bytes + room_bytes), &scratch));
     job->turns = (lf_topk_turns *)((lf_scratch_header *)scratch.header)->arrivals;
     *memory = scratch.body;
     job->boards = *memory + first;
-    job->candidates = job->boards + board_bytes;
+    job->candidates = job->gathers ? job->candidates : job->boards + board_bytes;
     return LF_OK;
 }
 
@@ -133,7 +122,7 @@ static lf_status search_rows(lf_context *context, lf_topk_job *job) {
     job->parts_each = (uint32_t)parts;
     if (parts > 1) {
         int64_t room = 4 * lf_topk_places(plan) + length / LF_ROOM_SHARE + LF_BLOCK_CAPACITY;
-        job->most_parts = (uint32_t)LF_MINIMUM(lines * parts, LF_MOST_PARTS + 1);
+        job->most_parts = (uint32_t)(lines * parts);
         job->room = (uint32_t)lf_divide_up(LF_MINIMUM(room, LONGEST_PART), parts);
         LF_TRY(provide(context, job, lines, 0, &(char *){}));
     }
@@ -151,7 +140,7 @@ static lf_status search_segments(lf_context *context, lf_topk_job *job) {
     job->part_length = LF_MINIMUM(LF_MAXIMUM(job->part_length, 64 * places), LONGEST_PART);
     job->most_parts = (uint32_t)(length / job->part_length);
     job->room = (uint32_t)LF_MINIMUM(2 * places + job->part_length / LF_ROOM_SHARE,
-                                     LONGEST_PART / LF_MOST_PARTS);
+                                     LONGEST_PART / (2 * LF_MOST_SHARED + 1));
     int64_t parts_start = sizeof(lf_topk_lists);
     int64_t list_start = parts_start + job->most_parts * (int64_t)sizeof(lf_topk_part);
     char *memory;
@@ -161,27 +150,47 @@ static lf_status search_segments(lf_context *context, lf_topk_job *job) {
     job->parts = (lf_topk_part *)(memory + parts_start);
     job->listed = (uint32_t *)(memory + list_start);
     LF_TRY(lf_zero(context, job->lists, sizeof *job->lists));
-    LF_TRY(launch_lanes(context, job));
+    LF_TRY(lf_topk_by_lanes(context, job));
     LF_TRY(launch_warps(context, job));
     return length > job->warp_capacity ? launch_blocks(context, job, resident) : LF_OK;
 }
 
-lf_status lf_topk_search(lf_context *context, const lf_topk_plan *plan, bool by_lanes) {
-    lf_topk_job job = {*plan, lf_topk_numbering_for(&plan->order, plan->key_size)};
+lf_status lf_topk_job_for(lf_context *context, const lf_topk_plan *plan, lf_topk_job *job) {
     int output = plan->indices ? LF_TOPK_INDICES : LF_TOPK_VALUES;
-    job.across = lf_spacing(plan->lines.axes[plan->lines.count - 1].strides[output]) <
-                 lf_spacing(plan->along.strides[output]);
-    LF_TRY(lf_context_fault_word(context, &job.fault));
-    if (by_lanes)
-        return launch_lanes(context, &job);
-    size_warps(&job);
-    return plan->segments.offsets && !plan->segments.counted ? search_segments(context, &job)
-                                                             : search_rows(context, &job);
+    *job = (lf_topk_job){*plan, lf_topk_numbering_for(&plan->order, plan->key_size)};
+    job->across = lf_spacing(plan->lines.axes[plan->lines.count - 1].strides[output]) <
+                  lf_spacing(plan->along.strides[output]);
+    return lf_context_fault_word(context, &job->fault);
 }
 
-lf_status lf_topk_take_sorted(lf_context *context, const lf_topk_plan *plan, const int64_t *order) {
-    lf_topk_job job = {*plan, .order = order};
-    LF_TRY(lf_context_fault_word(context, &job.fault));
+lf_status lf_topk_search(lf_context *context, lf_topk_job *job) {
+    size_warps(job);
+    return (lf_topk_has_offsets(&job->plan) ? search_segments : search_rows)(context, job);
+}
+
+bool lf_topk_plan_gathering(const lf_context *context, lf_topk_job *job) {
+    const lf_topk_plan *plan = &job->plan;
+    int64_t length = plan->along.length, capacity = largest_capacity(context->processor, plan);
+    if (plan->last_only || plan->segments.offsets || is_wide(plan) || plan->k <= capacity ||
+        plan->k > length / LF_GATHERED_SHARE || plan->line_count > LF_MOST_SHARED)
+        return false;
+    /* A part's candidates should fit its shared memory. */
+    int64_t parts = LF_MAXIMUM(
+        lf_divide_up(2 * plan->k, capacity),
+        LF_MINIMUM(resident_blocks(context, plan) / plan->line_count, length / LF_SHORTEST_PART));
+    job->gathers = true;
+    job->parts_each = (uint32_t)parts;
+    job->room = (uint32_t)lf_divide_up(2 * plan->k, parts);
+    return true;
+}
+
+lf_status lf_topk_gather(lf_context *context, lf_topk_job *job) {
+    LF_TRY(provide(context, job, job->plan.line_count, 0, &(char *){}));
+    return launch_blocks(context, job, job->plan.line_count * job->parts_each);
+}
+
+lf_status lf_topk_take_sorted(lf_context *context, const lf_topk_job *job) {
+    const lf_topk_plan *plan = &job->plan;
     lf_grid grid = {plan->line_count * lf_divide_up(plan->k, LF_BLOCK), LF_BLOCK};
-    return lf_launch(context, &modules[LANES][is_wide(plan)], TAKE_SORTED, grid, &job, sizeof job);
+    return lf_launch(context, &modules[LANES][is_wide(plan)], TAKE_SORTED, grid, job, sizeof *job);
 }

@@ -40,10 +40,12 @@ enum {
     LF_BLOCK_LEAST_CAPACITY = 4096,
     LF_BLOCK_TABLE_BYTES = 11 << 10, /* of static shared memory, at most */
     LF_TEAM_BLOCKS_PER_UNIT = 2,
-    LF_MOST_PARTS = 1024,         /* of all shared lines, beside those of rounding */
+    LF_MOST_SHARED = 512,         /* lines */
     LF_SHORTEST_SHARED = 1 << 16, /* keys of a line */
     LF_SHORTEST_PART = 1 << 13,
     LF_ROOM_SHARE = 128, /* a shared line has room for one candidate in so many keys, and more */
+    LF_GATHERED_SHARE =
+        8, /* a k of up to this share of a row, but of over two windows, is gathered */
     LF_MOST_WINDOWS = 8, /* a larger k goes to the sort */
     LF_SORTED_SHARE = 4, /* and so does one of several windows that takes this share of a line */
 };

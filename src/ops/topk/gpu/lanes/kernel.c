@@ -168,19 +168,25 @@ LF_KERNEL(take_by_lanes, LF_LANE_BLOCK, lf_topk_job) {
     }
 }
 
-/* After a sort, a thread takes each place. */
+/* After a sort of the candidates, or an argsort of all keys, a thread takes each place. */
 LF_KERNEL(take_sorted, LF_BLOCK, lf_topk_job) {
     const lf_topk_plan *plan = &arguments.plan;
     int64_t blocks_each = lf_divide_up(plan->k, LF_BLOCK), index = lf_block_index() / blocks_each;
     int64_t place = lf_block_index() % blocks_each * LF_BLOCK + lf_thread_index();
     lf_await_earlier_kernels();
     lf_topk_line line = checked_line(&arguments, index);
-    int64_t found = -1;
-    if (place < lf_topk_wanted(plan, &line))
-        found =
-            arguments
-                .order[(plan->segments.offsets ? line.begin : index * plan->along.length) + place];
+    if (place >= plan->k)
+        return;
+    bool real = place < lf_topk_wanted(plan, &line);
+    if (arguments.gathers) {
+        const entry *sorted =
+            (const entry *)arguments.candidates + index * arguments.parts_each * arguments.room;
+        origin start = origin_of(&line);
+        write_entry(&arguments, &start, place, real ? sorted[place] : NO_ENTRY);
+        return;
+    }
+    int64_t first = plan->segments.offsets ? line.begin : index * plan->along.length;
+    int64_t found = real ? arguments.order[first + place] : -1;
     /* A sort that refused its offsets has written nothing. */
-    if (place < plan->k)
-        lf_topk_write(plan, &line, place, found >= 0 && found < plan->along.length ? found : -1);
+    lf_topk_write(plan, &line, place, found >= 0 && found < plan->along.length ? found : -1);
 }

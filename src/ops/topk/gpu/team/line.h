@@ -40,6 +40,10 @@ LF_DEVICE void write_ranks(const team *self, quest task) {
         window some = {task.wanted.first - found.below, task.wanted.end - found.below};
         if (task.shared) {
             dismiss_others(self);
+            if (self->job->gathers) {
+                pad_entries(self, (uint32_t)found.inside);
+                return;
+            }
             task = (quest){{(const char *)self->table->with.entries, found.inside, true}, some};
             end = some.end;
             continue;

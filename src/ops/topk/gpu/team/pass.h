@@ -87,18 +87,13 @@ LF_DEVICE void take_singly(const team *self, pass *run, const source *from, word
 /* Takes `count` chunks of 2^levels keys, the first of which has the index `head`. */
 LF_DEVICE void take_chunks(const team *self, pass *run, const LF_GLOBAL chunk *chunks, word count,
                            word head, uint32_t levels) {
-    const lf_topk_plan *plan = &self->job->plan;
     const search *range = &self->table->search;
     uint32_t tile_chunks = TILE >> levels;
     word step = (word)run->parts * tile_chunks;
     LF_ROLLED
     for (word first = (word)run->part * tile_chunks; first < count; first += step) {
         word numbers[KEYS_EACH], start = head + (first << levels);
-        const LF_GLOBAL chunk *tile = chunks + first;
-        uint32_t real = WIDE || plan->key_size == 4
-                            ? load_tile(tile, count - first, numbers, WORD_BYTES)
-                        : plan->key_size == 2 ? load_tile(tile, count - first, numbers, 2)
-                                              : load_tile(tile, count - first, numbers, 1);
+        uint32_t real = load_tile(self, chunks + first, count - first, numbers);
         number_keys(&self->job->numbering, numbers, KEYS_EACH);
         word least = numbers[0];
         LF_UNROLL

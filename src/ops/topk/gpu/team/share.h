@@ -25,10 +25,11 @@ typedef struct turn {
 /* Takes the block's first ticket. Ends with a barrier. */
 LF_DEVICE void join_line(const team *self, lf_topk_part part) {
     const lf_topk_job *job = self->job;
-    uint32_t number = part.first / 2; /* no line has fewer parts */
+    /* No line has fewer than two parts. */
+    uint32_t number = job->lists ? part.first / 2 : (uint32_t)part.line;
     if (own_rank() == 0)
         self->table->with = (sharing){job->turns + number,
-                                      (board *)job->boards + (job->lists ? number : part.line),
+                                      (board *)job->boards + number,
                                       (entry *)job->candidates + (size_t)part.first * job->room,
                                       part.count,
                                       part.count * job->room,
@@ -140,4 +141,10 @@ LF_DEVICE void open_phase(const team *self, search range) {
 LF_DEVICE void dismiss_others(const team *self) {
     if (own_rank() == 0)
         lf_device_add64(&self->table->with.turns->opened, DISMISSED);
+}
+
+LF_DEVICE void pad_entries(const team *self, uint32_t count) {
+    entry *entries = self->table->with.entries;
+    for (uint32_t i = count + own_rank(), room = self->table->with.room; i < room; i += THREADS)
+        entries[i] = NO_ENTRY;
 }

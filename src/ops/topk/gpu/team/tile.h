@@ -10,9 +10,8 @@
 
 enum { KEYS_EACH = 64 / WORD_BYTES, TILE = KEYS_EACH * THREADS, LEAST_CHUNK_KEYS = KEYS_EACH / 4 };
 
-/* Loads a thread's keys of the tile at `chunks`, from which on there are `left`. Gives a bit for
- * each key that is real. */
-LF_DEVICE uint32_t load_tile(const LF_GLOBAL chunk *chunks, word left, word *keys, uint32_t size) {
+LF_DEVICE uint32_t load_chunks(const LF_GLOBAL chunk *chunks, word left, word *keys,
+                               uint32_t size) {
     uint32_t each = sizeof(chunk) / size, real = 0;
     chunk loaded[4] = {};
     LF_UNROLL
@@ -23,6 +22,16 @@ LF_DEVICE uint32_t load_tile(const LF_GLOBAL chunk *chunks, word left, word *key
         }
     unpack_keys(loaded, keys, KEYS_EACH, size);
     return real;
+}
+
+/* Loads a thread's keys of the tile at `chunks`, from which on there are `left`. Gives a bit for
+ * each key that is real. */
+LF_DEVICE uint32_t load_tile(const team *self, const LF_GLOBAL chunk *chunks, word left,
+                             word *keys) {
+    if (WIDE || self->job->plan.key_size == WORD_BYTES)
+        return load_chunks(chunks, left, keys, WORD_BYTES);
+    return self->job->plan.key_size == 2 ? load_chunks(chunks, left, keys, 2)
+                                         : load_chunks(chunks, left, keys, 1);
 }
 
 /* The place in the tile of a thread's key, where chunks have 2^levels. */
@@ -68,7 +77,7 @@ LF_DEVICE void prefetch_tiles(const team *self, const source *keys, uint32_t par
         return;
     LF_ROLLED
     for (uint32_t i = 0; i < LF_PREFETCHED_TILES; i++) {
-        uint32_t at = (part + i * parts) * tile_bytes + own;
+        uint64_t at = (uint64_t)(part + i * parts) * tile_bytes + own;
         if (at < (uint64_t)keys->length * plan->key_size)
             lf_prefetch(keys->data + at);
     }
