@@ -134,7 +134,7 @@ static size_t scratch(const test_case *self) {
     size_t items = (size_t)item_count(&self->layouts[INPUT]), copy = bytes_of(self->type, items);
     if (self->operation == KTH || call->k <= LARGE_K / 2)
         return copy + items + (28 << 20);
-    size_t sorting = 2 * copy + items * sizeof(int64_t);
+    size_t sorting = 2 * MAX(copy, items * sizeof(uint32_t)) + items * sizeof(int64_t);
     return sorting + sorting / 10 + items * sizeof(int64_t) + (28 << 20);
 }
 

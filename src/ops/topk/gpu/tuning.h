@@ -38,7 +38,7 @@ enum {
     LF_BLOCK_DIRECT = 4096,
     LF_BLOCK_CAPACITY = 5632, /* the rest of the memory is a cache, which limits loads in flight */
     LF_BLOCK_LEAST_CAPACITY = 4096,
-    LF_BLOCK_TABLE_BYTES = 11 << 10, /* of static shared memory, at most */
+    LF_BLOCK_TABLE_BYTES = 12 << 10, /* of static shared memory, at most */
     LF_TEAM_BLOCKS_PER_UNIT = 2,
     LF_MOST_SHARED = 512,         /* lines */
     LF_SHORTEST_SHARED = 1 << 16, /* keys of a line */

@@ -55,7 +55,16 @@ LF_DEVICE void choose_splitters(const team *self, uint32_t count) {
         rank += candidate(self, count, i * SPLITTER_LANES + lane) < splitter;
     rank = sum_of_lanes(rank, SPLITTER_LANES);
     if (lane == 0 && rank + 1 < SPLITTERS)
-        self->table->bounds[rank + 1] = splitter;
+        self->table->splitters[rank + 1] = splitter;
+}
+
+/* The first or last of several splitters with one number moves to that end of their ties, which an
+ * interval that spans numbers would put in one bin. */
+LF_DEVICE entry bound_at(entry splitter, word previous, word next, word length) {
+    word number = number_in(splitter);
+    if ((number == previous) == (number == next))
+        return splitter;
+    return entry_of(number, number == next ? 0 : length);
 }
 
 LF_DEVICE void measure_intervals(const team *self) {
@@ -63,14 +72,25 @@ LF_DEVICE void measure_intervals(const team *self) {
     uint32_t own = own_rank();
     if (own >= SPLITTERS)
         return;
+    /* The first two intervals need the least number, and the last two the greatest. */
+    bool upper = own >= SPLITTERS / 2;
     word extreme = NO_INDEX;
     LF_UNROLL
     for (uint32_t warp = 0; warp < THREADS / LF_WARP; warp++)
-        extreme = LF_MINIMUM(extreme, table->extremes[warp][own > 0]);
-    entry start = own > 0 ? table->bounds[own] : entry_of(extreme, 0);
-    entry end = own + 1 < SPLITTERS ? table->bounds[own + 1] : entry_of(~extreme, table->length);
-    if (own == 0)
-        table->bounds[0] = start;
+        extreme = LF_MINIMUM(extreme, table->extremes[warp][upper]);
+    entry near[4]; /* the interval's two splitters, and those beside them */
+    LF_UNROLL
+    for (uint32_t i = 0; i < 4; i++)
+        near[i] = own + i - 2 < SPLITTERS - 1 ? table->splitters[own + i - 1]
+                  : upper                     ? entry_of(~extreme, table->length)
+                                              : entry_of(extreme, 0);
+    entry start = own == 0
+                      ? near[1]
+                      : bound_at(near[1], number_in(near[0]), number_in(near[2]), table->length);
+    entry end = own == SPLITTERS - 1
+                    ? near[2]
+                    : bound_at(near[2], number_in(near[1]), number_in(near[3]), table->length);
+    table->bounds[own] = start;
     table->shifts[own] = (uint8_t)shift_for(end - start, __builtin_ctz(INTERVAL_BINS));
 }
 

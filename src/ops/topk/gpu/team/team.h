@@ -61,9 +61,9 @@ typedef struct sharing {
 
 /* The table spares registers: all that a team reads from it is the same in every thread. */
 typedef struct team_table {
-    alignas(16) uint32_t bins[BINS + 1]; /* the last takes what no one counts */
-    entry bounds[SPLITTERS + 2];         /* of the intervals of rank.h */
-    uint8_t shifts[SPLITTERS + 2];
+    alignas(16) uint32_t bins[BINS + 1];           /* the last takes what no one counts */
+    entry splitters[SPLITTERS], bounds[SPLITTERS]; /* of the intervals of bins.h */
+    uint8_t shifts[SPLITTERS];
     entry chosen[2]; /* by their ranks */
     word extremes[THREADS / LF_WARP][2];
     entry limit;
