@@ -3,7 +3,7 @@
 #include <string.h>
 
 const char *const parameter_names[PARAMETERS] = {
-#define PARAMETER(id, name) [id] = name,
+#define PARAMETER(id, name) [id] = (name),
 #include "parameters.def"
 #undef PARAMETER
 };
