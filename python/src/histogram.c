@@ -119,20 +119,28 @@ FUNCTION(histogram) {
                                        counts, &options));
 }
 
-/* One more than the greatest sample. Floats are left for the library to refuse. */
+/* One more than the greatest sample. Taken as unsigned, a negative one is greater than any other,
+ * so one reduction checks the signs too. Floats are left for the library to refuse. */
 static int64_t bins_needed(request *self, const array *samples, const lf_tensor *count) {
-    if (is_float(samples->tensor.type))
-        return 1;
-    lf_bin_range range = find_extremes(self, samples, count);
-    if (is_reversed(&range))
+    lf_type type = samples->tensor.type;
+    if (is_float(type) || array_items(samples) == 0)
+        return is_float(type);
+    const array *word = device_words(self, LF_U64, 1);
+    lf_tensor input = samples->tensor, greatest = word->tensor;
+    input.type = is_signed(type) ? type + (LF_U8 - LF_I8) : type;
+    greatest.rank = 0;
+    lf_reduce_options options = {sizeof options, .count = count};
+    if (!AWAIT(self, word, lf_reduce(self->context, LF_MAX, &input, &greatest, &options)))
         return 0;
-    if (range.type == LF_I64 && range.low.i64 < 0)
-        (void)STEP(self, RAISE(PyExc_ValueError, "x holds %lld, but must not be negative",
-                               (long long)range.low.i64));
-    if (range.high.u64 >= LF_MAX_BINS)
-        (void)STEP(self, RAISE(PyExc_ValueError, "x holds %llu, but there are at most %d bins",
-                               (unsigned long long)range.high.u64, LF_MAX_BINS));
-    return self->failed ? 0 : range.high.i64 + 1;
+    unsigned long long most = (uint64_t)self->words[0];
+    if (is_signed(type) && most >> (8 * item_size(type) - 1)) {
+        long long least = find_extremes(self, samples, count).low.i64;
+        (void)STEP(self, RAISE(PyExc_ValueError, "x holds %lld, but must not be negative", least));
+    }
+    (void)STEP(self, most < LF_MAX_BINS ||
+                         RAISE(PyExc_ValueError, "x holds %llu, but there are at most %d bins",
+                               most, LF_MAX_BINS));
+    return self->failed ? 0 : (int64_t)most + 1;
 }
 
 FUNCTION(bincount) {

@@ -78,6 +78,7 @@ WRONG: list[tuple[Any, tuple[Any, ...], dict[str, Any], type[Exception], str]] =
     (lf.histogram, (X, 2), {"channel_axis": 1}, ValueError, "axis 1"),
     (lf.histogram, ([1, np.nan],), {}, ValueError, "give a range"),
     (lf.bincount, (-X,), {}, ValueError, "holds -3"),
+    (lf.bincount, (np.int8([127, -128]),), {}, ValueError, "holds -128"),
     (lf.bincount, (X << 24,), {}, ValueError, "at most 16777216 bins"),
     (lf.bincount, (X / 2,), {}, TypeError, "f64"),
     (lf.bincount, (X,), {"minlength": 2, "length": 3}, ValueError, "minlength cannot"),
