@@ -209,7 +209,7 @@ def draw(random: Random, gpu: bool) -> Case:
 
 
 def ours(c: Case) -> bool:
-    return isinstance(c, Reduce)
+    return c.family == "reduce"
 
 
 FIRST_CALL = Reduce("sum", "f32", (1 << 14,))

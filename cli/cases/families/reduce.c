@@ -1,4 +1,5 @@
 /* The cases of lf_reduce and lf_reduce_pair. */
+#include "cases/nulls.h"
 #include "cases/operators.h"
 
 /* What the library's options point to lies beside them. */
@@ -10,6 +11,8 @@ typedef struct reduction {
     int32_t axes[LF_MAX_RANK];
     lf_scale scale;
 } reduction;
+
+enum { SHAPES_WITHOUT_NULLS = 5 }; /* the first of the basic ones */
 
 static bool is_spread(lf_operator op) { return op == LF_VAR || op == LF_STD; }
 
@@ -88,6 +91,9 @@ static void draw(generator *random, test_case *self) {
     draw_outputs(random, self, call);
     if (!self->basic)
         draw_options(random, self, call);
+    if (self->basic ? self->basic - self->name.family->shapes >= SHAPES_WITHOUT_NULLS
+                    : one_in(random, 4))
+        draw_nulls(random, self, &call->options.valid);
     draw_contents(random, (contents_wanted){telling_data(ops[0]), ANY_LAYOUT, call->options.scale},
                   self);
 }
@@ -96,6 +102,7 @@ static void print_options(const test_case *self, FILE *line) {
     const reduction *call = self->options;
     const lf_reduce_options *options = &call->options;
     print_bounds(&call->bounds, line);
+    print_nulls(self, &options->valid, line);
     if (call->output_count == 2)
         fprintf(line, " first=%s", lf_operator_name(call->ops[0]));
     fputs(options->axes ? " axes=" : " axes=all", line);
@@ -116,6 +123,7 @@ static lf_status reduce(const test_case *self, lf_context *context, const lf_ten
     lf_reduce_options options = call->options;
     options.offsets = bounds_if(BY_OFFSETS, &call->bounds, tensors);
     options.count = bounds_if(BY_COUNT, &call->bounds, tensors);
+    options.valid = mask_of(self, options.valid, tensors);
     if (call->output_count == 1)
         return lf_reduce(context, call->ops[0], &tensors[INPUT], &tensors[OUTPUT], &options);
     return lf_reduce_pair(context, call->ops[0], call->ops[1], &tensors[INPUT], &tensors[OUTPUT],
@@ -146,9 +154,12 @@ const family reduce_cases = {
             {{17000}},                      /* rows, in several blocks */
             {{1100, 20}},                   /* columns, and the merge of their tiles */
             {{5000}, .choice = BY_OFFSETS}, /* the partition, and segments */
+            {{40}},                         /* with nulls: axes */
+            {{1100}, .choice = BY_OFFSETS}, /* segments, and their merge */
         },
     .option_bytes = sizeof(reduction),
     .draw = draw,
     .print_options = print_options,
     .call = reduce,
+    .scratch = reduction_scratch,
 };

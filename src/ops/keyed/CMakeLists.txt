@@ -1,1 +1,3 @@
-target_sources(lanefold PRIVATE keyed.c cpu.c gpu/run.c)
+target_sources(lanefold PRIVATE keyed.c cpu.c)
+
+add_subdirectory(gpu)

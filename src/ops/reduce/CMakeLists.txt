@@ -1,4 +1,5 @@
 lanefold_read_variants(variants.def variants)
+lanefold_read_variants(lean_variants.def lean_variants)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 target_sources(lanefold PRIVATE ${sources} reference/run.c)

@@ -21,7 +21,17 @@ LF_INLINE bool lf_is_valid(const lf_flags *valid, int64_t offset) {
     return lf_flag_at(&own, 0);
 }
 
-/* As those in plan.h. Only the reference takes flags with no data. */
+/* With nulls, an integer class that would give the same results in a wider lane has that one only.
+ */
+LF_INLINE lf_variant lf_lean_variant(lf_variant variant) {
+    bool orders =
+        variant.accumulator == LF_CLASS_extrema || variant.accumulator == LF_CLASS_position;
+    if (!orders && variant.lane == LF_LANE_u32)
+        variant.lane = LF_LANE_u64;
+    return variant;
+}
+
+/* As those in plan.h. */
 lf_status lf_reduce_valid_reference(lf_context *context, const lf_reduce_plan *plan,
                                     const lf_flags *valid);
 lf_status lf_reduce_valid_cpu(lf_context *context, const lf_reduce_plan *plan,

@@ -179,9 +179,10 @@ static lf_status run(lf_context *context, const lf_reduce_plan *plan, const lf_f
     if (!lf_context_is_cpu(context))
         return valid->data ? lf_reduce_valid_gpu(context, plan, valid)
                            : lf_reduce_gpu(context, plan);
-    if (context->reference || valid->data)
-        return lf_reduce_valid_reference(context, plan, valid);
-    return lf_reduce_cpu(context, plan);
+    if (context->reference)
+        return valid->data ? lf_reduce_valid_reference(context, plan, valid)
+                           : lf_reduce_reference(context, plan);
+    return valid->data ? lf_reduce_valid_cpu(context, plan, valid) : lf_reduce_cpu(context, plan);
 }
 
 static lf_status reduce(lf_context *context, int count, const lf_operator *ops,

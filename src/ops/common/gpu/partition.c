@@ -3,14 +3,15 @@
 #include "core/arithmetic.h"
 #include "core/error.h"
 #include "ops/common/gpu/box.h"
+#include "ops/common/gpu/cutter.h"
 #include "ops/common/gpu/header.h"
 #include "ops/common/gpu/tuning.h"
 
 enum { LARGEST_CAPACITY = LF_LONG_MARK / 2 };
 
-static void size_blocks(const lf_processor *processor, int32_t item_bytes, lf_partition *self) {
+static void size_blocks(const lf_processor *processor, int32_t item_bytes, int64_t keys,
+                        lf_partition *self) {
     int32_t unit = 1 << self->unit_levels;
-    int64_t keys = self->segments.items + self->segments.count;
     int32_t bytes =
         LF_MINIMUM(LF_MAXIMUM(LF_SEGMENT_STAGE_ITEMS * item_bytes, LF_SEGMENT_STAGE_BYTES),
                    processor->shared_bytes - LF_KERNEL_BYTES);
@@ -31,11 +32,10 @@ static void size_blocks(const lf_processor *processor, int32_t item_bytes, lf_pa
         (uint32_t)lf_divide_up(self->segments.count, LF_BLOCK * LF_CHECKS_PER_THREAD);
 }
 
-lf_status lf_partition_start(lf_context *context, const lf_segments *segments,
-                             lf_partition_needs needs, lf_module *module, int kernel,
-                             lf_partition *partition, void **memory) {
+lf_status lf_partition_prepare(lf_context *context, const lf_segments *segments, int64_t keys,
+                               lf_partition_needs needs, lf_partition *partition, void **memory) {
     *partition = (lf_partition){.segments = *segments, .unit_levels = needs.unit_levels};
-    size_blocks(context->processor, needs.item_bytes, partition);
+    size_blocks(context->processor, needs.item_bytes, keys, partition);
     size_t boundary_bytes = (size_t)(partition->blocks + 1) * sizeof(lf_boundary);
 
     size_t mark_bytes = (size_t)(segments->count + 1) * sizeof *partition->marks;
@@ -51,6 +51,14 @@ lf_status lf_partition_start(lf_context *context, const lf_segments *segments,
     partition->marks = (uint16_t *)((char *)*memory + needs.zeroed_bytes + needs.other_bytes);
     partition->zeroed_words = (int64_t)(needs.zeroed_bytes / sizeof(uint64_t));
     partition->arrivals = ((lf_scratch_header *)scratch.header)->arrivals;
+    return LF_OK;
+}
+
+lf_status lf_partition_start(lf_context *context, const lf_segments *segments,
+                             lf_partition_needs needs, lf_module *module, int kernel,
+                             lf_partition *partition, void **memory) {
+    LF_TRY(lf_partition_prepare(context, segments, segments->items + segments->count, needs,
+                                partition, memory));
     lf_grid grid = {(int64_t)partition->search_blocks + partition->check_blocks, LF_BLOCK};
     return lf_launch(context, module, kernel, grid, partition, sizeof *partition);
 }

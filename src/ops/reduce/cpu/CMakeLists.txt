@@ -1,9 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-target_sources(lanefold PRIVATE ${sources})
+target_sources(lanefold PRIVATE ${sources} nulls/batch.c nulls/run.c)
 
 lanefold_read_variants(extra.def narrow_variants)
 lanefold_add_cpu_kernels(lanefold reduce SOURCES kernels/kernels.c
   VARIANTS ${variants} ${narrow_variants})
+lanefold_add_cpu_kernels(lanefold nulls SOURCES nulls/kernels.c VARIANTS ${lean_variants})
 
 list(REMOVE_ITEM lanefold_isas baseline)
 file(STRINGS extra.def widening_variants REGEX "^WIDENING")

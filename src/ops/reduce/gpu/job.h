@@ -1,6 +1,7 @@
 /* A reduction on its way to the GPU. */
 #pragma once
 
+#include "ops/common/gpu/cutter.h"
 #include "ops/reduce/gpu/arguments.h"
 #include "ops/reduce/plan.h"
 
@@ -13,6 +14,12 @@ typedef struct lf_reduce_job {
     int32_t size, state_bytes;
     bool widens; /* items take twice their size in a stage */
 } lf_reduce_job;
+
+lf_reduce_job lf_reduce_gpu_job(lf_context *context, const lf_reduce_plan *plan);
+
+/* Reduces the segments of a cutter or, if that is null, of the plan's offsets. */
+lf_status lf_reduce_gpu_segments(lf_context *context, const lf_reduce_plan *plan,
+                                 lf_cutter *cutter);
 
 /* Queues the box kernel. It leaves tiles' states in `job->ends.states`, unless that is null. */
 lf_status lf_reduce_launch_box(const lf_reduce_job *job);

@@ -27,7 +27,7 @@ static int64_t segment_state_bytes(const lf_reduce_job *job, int32_t unit_levels
                        8);
 }
 
-static lf_status reduce_segments(lf_reduce_job *job) {
+static lf_status reduce_segments(lf_reduce_job *job, lf_cutter *cutter) {
     const lf_reduce_plan *plan = job->plan;
     const lf_segments *segments = &plan->segments;
     const int64_t *strides = plan->kept.axes[0].strides;
@@ -42,8 +42,8 @@ static lf_status reduce_segments(lf_reduce_job *job) {
                                                           strides[LF_OUTPUT],
                                                           strides[LF_SECOND_OUTPUT]}};
     const lf_partition *partition = &arguments.partition;
-    LF_TRY(lf_partition_start(
-        job->context, segments,
+    LF_TRY(lf_cutter_start(
+        cutter, job->context, segments,
         (lf_partition_needs){job->size << job->widens, levels, 0,
                              state_bytes + (size_t)groups * sizeof(lf_segment_group)},
         job->module, LF_REDUCE_PARTITION, &arguments.partition, &job->ends.states));
@@ -56,7 +56,7 @@ static lf_status reduce_segments(lf_reduce_job *job) {
     if (tiles <= 1)
         return LF_OK;
     return lf_reduce_merge(job,
-                           &(lf_reduce_merge_arguments){.segments = *segments,
+                           &(lf_reduce_merge_arguments){.segments = partition->segments,
                                                         .groups = arguments.groups,
                                                         .group_count = groups,
                                                         .unit_levels = levels,
@@ -125,7 +125,7 @@ static void read_as_f16(lf_reduce_job *job) {
         .rebias = lf_f32_from_bits((127 + lf_format_of(LF_F16).bias - format.bias) << 23)};
 }
 
-lf_status lf_reduce_gpu(lf_context *context, const lf_reduce_plan *plan) {
+lf_reduce_job lf_reduce_gpu_job(lf_context *context, const lf_reduce_plan *plan) {
     lf_variant variant = plan->variant;
     bool wide = variant.lane == LF_LANE_u64 || variant.lane == LF_LANE_f64;
     lf_reduce_job job = {
@@ -144,8 +144,19 @@ lf_status lf_reduce_gpu(lf_context *context, const lf_reduce_plan *plan) {
     };
     if (lf_is_fp8(plan->rule.reading.type))
         read_as_f16(&job);
+    return job;
+}
+
+lf_status lf_reduce_gpu_segments(lf_context *context, const lf_reduce_plan *plan,
+                                 lf_cutter *cutter) {
+    lf_reduce_job job = lf_reduce_gpu_job(context, plan);
+    return reduce_segments(&job, cutter);
+}
+
+lf_status lf_reduce_gpu(lf_context *context, const lf_reduce_plan *plan) {
+    lf_reduce_job job = lf_reduce_gpu_job(context, plan);
     if (plan->segments.offsets)
-        return reduce_segments(&job);
+        return reduce_segments(&job, nullptr);
     if (plan->items == 0)
         return lf_reduce_merge(&job, &(lf_reduce_merge_arguments){}, 0);
     int64_t span = choose_row_span(&job);

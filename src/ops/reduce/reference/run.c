@@ -23,3 +23,7 @@ lf_status lf_reduce_valid_reference(lf_context *context, const lf_reduce_plan *p
     kernels[plan->variant.accumulator][plan->variant.lane](plan, valid);
     return LF_OK;
 }
+
+lf_status lf_reduce_reference(lf_context *context, const lf_reduce_plan *plan) {
+    return lf_reduce_valid_reference(context, plan, &(lf_flags){});
+}

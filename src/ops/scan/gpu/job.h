@@ -1,6 +1,7 @@
 /* A scan on its way to the GPU. */
 #pragma once
 
+#include "ops/common/gpu/cutter.h"
 #include "ops/scan/gpu/arguments.h"
 
 typedef struct lf_scan_job {
@@ -23,3 +24,6 @@ bool lf_scan_choose_teams(const lf_scan_job *job, bool tiled, bool quickly,
                           lf_scan_box_arguments *arguments);
 
 lf_status lf_scan_boxes(lf_scan_job *job);
+
+/* Scans the segments of a cutter. */
+lf_status lf_scan_gpu_segments(lf_context *context, const lf_scan_plan *plan, lf_cutter *cutter);

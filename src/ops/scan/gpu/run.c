@@ -48,7 +48,7 @@ lf_status lf_scan_prepare_board(lf_scan_job *job, int64_t blocks, int64_t tiles,
     return ends->alternating ? LF_OK : lf_zero(job->context, scratch.body, bytes);
 }
 
-static lf_status scan_segments(const lf_scan_job *job) {
+static lf_status scan_segments(const lf_scan_job *job, lf_cutter *cutter) {
     const lf_scan_plan *plan = job->plan;
     bool shared = lf_scan_shares_stage(job);
     lf_scan_segments_arguments arguments = {
@@ -60,8 +60,8 @@ static lf_status scan_segments(const lf_scan_job *job) {
     size_t board_bytes =
         (size_t)lf_board_words(board->slots, LF_WARP, job->plan->variant.lane) * sizeof(uint64_t);
     void *words;
-    LF_TRY(lf_partition_start(
-        job->context, &plan->segments,
+    LF_TRY(lf_cutter_start(
+        cutter, job->context, &plan->segments,
         (lf_partition_needs){job->sizes[LF_INPUT] + (shared ? 0 : job->sizes[LF_OUTPUT]),
                              LF_SEGMENT_LEVELS, board_bytes},
         job->module, LF_SCAN_PARTITION, &arguments.partition, &words));
@@ -138,7 +138,7 @@ static lf_status scan_lines(lf_scan_job *job) {
     return lf_launch(job->context, job->module, LF_SCAN_LINES, grid, &arguments, sizeof arguments);
 }
 
-lf_status lf_scan_gpu(lf_context *context, const lf_scan_plan *plan) {
+static lf_scan_job job_for(lf_context *context, const lf_scan_plan *plan) {
     lf_variant variant = plan->variant;
     lf_scan_job job = {
         .context = context,
@@ -151,7 +151,17 @@ lf_status lf_scan_gpu(lf_context *context, const lf_scan_plan *plan) {
         .lane_bytes = variant.lane == LF_LANE_u64 || variant.lane == LF_LANE_f64 ? 8 : 4,
     };
     job.ends.ahead = (uint32_t)context->processor->info.units * LF_AHEAD_BYTES;
+    return job;
+}
+
+lf_status lf_scan_gpu_segments(lf_context *context, const lf_scan_plan *plan, lf_cutter *cutter) {
+    lf_scan_job job = job_for(context, plan);
+    return scan_segments(&job, cutter);
+}
+
+lf_status lf_scan_gpu(lf_context *context, const lf_scan_plan *plan) {
+    lf_scan_job job = job_for(context, plan);
     if (plan->segments.offsets)
-        return scan_segments(&job);
+        return scan_segments(&job, nullptr);
     return suits_lines_kernel(&job) ? scan_lines(&job) : lf_scan_boxes(&job);
 }

@@ -1,0 +1,2 @@
+target_sources(lanefold PRIVATE run.c)
+lanefold_add_kernels(keyed kernels.c runs_u32)
