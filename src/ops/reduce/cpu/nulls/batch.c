@@ -1,12 +1,10 @@
 #include "ops/reduce/cpu/nulls/batch.h"
 
-#include "backend/cpu/tuning.h"
 #include "core/type.h"
 
 #include <string.h>
 
-enum { LEAST_ALONE = 32 }; /* items of a tile that is folded by itself */
-enum { ROWS_AHEAD = 16 };  /* that a panel prefetches */
+enum { ROWS_AHEAD = 16 }; /* that a panel prefetches */
 
 lf_batch *lf_batch_start(const lf_nulls_job *job, char *memory) {
     lf_batch *self = (lf_batch *)memory;
@@ -47,12 +45,15 @@ static void fold_alone(lf_batch *self, const lf_piece *piece) {
         memset(self->valid + length, 0, (size_t)(rows - length));
         valid = self->valid;
     }
-    job->kernels->fold_tile(&job->plan->rule, lanes, valid, rows, piece);
+    lf_lookahead ahead = lf_port_lookahead(port, job->plan->input + piece->value, port->item_size,
+                                           (int64_t)LF_TILE * port->item_size);
+    job->kernels->fold_tile(&job->plan->rule, &(lf_panel){lanes, valid, self->items, rows, ahead},
+                            piece);
 }
 
 void lf_batch_add(lf_batch *self) {
     const lf_piece *piece = lf_batch_next(self);
-    if (self->job->neighbours && piece->length >= LEAST_ALONE)
+    if (self->job->neighbours && piece->length >= LF_LEAST_ALONE)
         fold_alone(self, piece);
     else if (++self->count == LF_PANEL_COLUMNS)
         lf_batch_flush(self);
@@ -74,15 +75,17 @@ LF_INLINE void gather_rows(lf_batch *self, uint32_t size) {
 }
 
 LF_INLINE void gather_columns(lf_batch *self, uint32_t size, bool bits) {
-    for (int64_t column = 0; column < self->count; column++) {
-        lf_piece piece = self->pieces[column];
-        const char *input = self->job->plan->input + piece.value;
-        lf_flags valid = self->job->valid;
-        valid.bits = bits;
-        for (int64_t row = 0, i = column; row < piece.length; row++, i += LF_PANEL_COLUMNS) {
+    const char *input = self->job->plan->input;
+    const uint8_t *flags = self->job->valid.data;
+    for (int64_t column = 0, count = self->count; column < count; column++) {
+        const lf_piece *piece = &self->pieces[column];
+        int64_t value = piece->value, flag = piece->flag + self->job->valid.first_bit;
+        for (int64_t row = 0, length = piece->length, i = column; row < length;
+             row++, i += LF_PANEL_COLUMNS) {
+            int64_t at = flag + self->flags[row];
             lf_store_bits((char *)self->items + i * size, size,
-                          lf_load_bits(input + self->values[row], size));
-            self->valid[i] = lf_is_valid(&valid, piece.flag + self->flags[row]);
+                          lf_load_bits(input + (value + self->values[row]), size));
+            self->valid[i] = bits ? flags[at >> 3] & (uint8_t)(1 << (at & 7)) : flags[at];
         }
     }
 }
@@ -124,7 +127,8 @@ void lf_batch_flush(lf_batch *self) {
     }
     if (port->convert)
         port->convert(self->lanes, self->items, slots, port->type, port->absolute);
-    job->kernels->fold_panel(&job->plan->rule, port->convert ? self->lanes : self->items,
-                             self->valid, rows, self->pieces, self->count);
+    lf_panel panel = {port->convert ? self->lanes : self->items, self->valid,
+                      port->convert ? self->items : self->lanes, rows};
+    job->kernels->fold_panel(&job->plan->rule, &panel, self->pieces, self->count);
     self->count = 0;
 }

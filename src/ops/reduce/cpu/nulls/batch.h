@@ -19,7 +19,7 @@ typedef struct lf_nulls_job {
 /* One thread's memory. */
 typedef struct lf_batch {
     alignas(LF_CACHE_LINE) uint64_t lanes[LF_PANEL_COLUMNS * LF_TILE + LF_WIDEST_VECTOR];
-    uint64_t items[LF_PANEL_COLUMNS * LF_TILE];
+    uint64_t items[LF_PANEL_COLUMNS * LF_TILE]; /* whichever of these two is free has the terms */
     uint8_t valid[LF_PANEL_COLUMNS * LF_TILE];
     int64_t values[LF_TILE], flags[LF_TILE]; /* offsets within a tile, */
     int32_t listed;                          /* of so many items */

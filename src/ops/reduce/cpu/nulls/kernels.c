@@ -2,7 +2,7 @@
  * instruction set. `columns` is constant: 1, or LF_PANEL_COLUMNS. */
 #include "ops/reduce/cpu/nulls/kernels.h"
 
-#include "backend/cpu/cpu.h"
+#include "backend/cpu/intrinsics.h"
 #include "ops/reduce/accumulator.h"
 #include "ops/reduce/tree.h"
 
@@ -14,6 +14,8 @@ typedef struct panel {
     lf_reduce_rule rule;
     const lane *lanes;
     const uint8_t *valid;
+    lane *terms;
+    lf_lookahead ahead;
     int64_t rows, columns;
 } panel;
 
@@ -26,14 +28,27 @@ LF_INLINE bool is_present(const panel *self, int64_t i) {
     return (self->valid[i] != 0) & !(self->rule.ignore_nan & lane_is_nan(self->lanes[i]));
 }
 
-LF_INLINE void fold(const panel *self, int pass, const int32_t *counts, state *restrict tiles) {
-    alignas(64) lane x[LF_TILE * self->columns];
-    int64_t columns = self->columns;
-    for (int64_t row = 0; row < self->rows; row++)
-        for (int64_t column = 0, i = row * columns; column < columns; column++, i++) {
-            lane item = item_at(self, i), neutral = pass_neutral(pass, tiles[column]);
-            x[i] = pass_term(pass, tiles[column], is_present(self, i) ? item : neutral);
+/* Of a tile, LF_LEAST_ALONE rows at a time; of a panel, one. */
+LF_INLINE void find_terms(const panel *self, int pass, const state *tiles, lane *restrict terms) {
+    int64_t group = self->columns == 1 ? LF_LEAST_ALONE : self->columns;
+    for (int64_t first = 0; first < self->rows * self->columns; first += group) {
+        for (int64_t at = 0; self->columns == 1 && pass == 0 && at < group * LANE_WIDTH / 8;
+             at += LF_CACHE_LINE)
+            __builtin_prefetch(
+                (const char *)(self->ahead.base +
+                               (uintptr_t)((first * LANE_WIDTH / 8 + at) >> self->ahead.shift)));
+        for (int64_t i = 0; i < group; i++) {
+            state tile = tiles[self->columns == 1 ? 0 : i];
+            lane item = item_at(self, first + i), neutral = pass_neutral(pass, tile);
+            terms[first + i] = pass_term(pass, tile, is_present(self, first + i) ? item : neutral);
         }
+    }
+}
+
+LF_INLINE void fold(const panel *self, int pass, const int32_t *counts, state *restrict tiles) {
+    lane *x = self->terms;
+    int64_t columns = self->columns;
+    find_terms(self, pass, tiles, x);
     for (int64_t half = self->rows / 2 * columns; half >= columns; half /= 2) {
         lane *restrict low = x, *restrict high = x + half;
         VECTORISED
@@ -98,14 +113,18 @@ LF_INLINE void fold_pieces(const lf_reduce_rule *rule, panel self, const lf_piec
         deliver(rule, &pieces[column], tiles[column], valid[column]);
 }
 
-static void fold_tile(const lf_reduce_rule *rule, const void *lanes, const uint8_t *valid,
-                      int32_t rows, const lf_piece *piece) {
-    fold_pieces(rule, (panel){*rule, lanes, valid, rows, 1}, piece, 1);
+LF_INLINE panel open_panel(const lf_reduce_rule *rule, const lf_panel *given, int64_t columns) {
+    return (panel){*rule,        given->lanes, given->valid, given->terms,
+                   given->ahead, given->rows,  columns};
 }
 
-static void fold_panel(const lf_reduce_rule *rule, const void *lanes, const uint8_t *valid,
-                       int32_t rows, const lf_piece *pieces, int32_t count) {
-    fold_pieces(rule, (panel){*rule, lanes, valid, rows, LF_PANEL_COLUMNS}, pieces, count);
+static void fold_tile(const lf_reduce_rule *rule, const lf_panel *tile, const lf_piece *piece) {
+    fold_pieces(rule, open_panel(rule, tile, 1), piece, 1);
+}
+
+static void fold_panel(const lf_reduce_rule *rule, const lf_panel *given, const lf_piece *pieces,
+                       int32_t count) {
+    fold_pieces(rule, open_panel(rule, given, LF_PANEL_COLUMNS), pieces, count);
 }
 
 static void merge(const lf_reduce_rule *rule, const lf_counted *tiles, int64_t count,

@@ -2,9 +2,13 @@
  * 0 for a null. They fold one tile, or a panel with a tile in each of its columns. */
 #pragma once
 
+#include "ops/common/cpu/movers.h"
 #include "ops/reduce/rule.h"
 
-enum { LF_PANEL_COLUMNS = 16 };
+enum {
+    LF_PANEL_COLUMNS = 16,
+    LF_LEAST_ALONE = 32, /* items of a tile that is folded by itself */
+};
 
 /* A tile's state, and how many of its items are not null. */
 typedef struct lf_counted {
@@ -21,12 +25,19 @@ typedef struct lf_piece {
     char *outputs[2];
 } lf_piece;
 
+typedef struct lf_panel {
+    const void *lanes;
+    const uint8_t *valid;
+    void *terms;        /* room for as many lanes */
+    int32_t rows;       /* a power of two */
+    lf_lookahead ahead; /* of one tile */
+} lf_panel;
+
 typedef struct lf_nulls_kernels {
-    /* `rows` is a power of two, and `pieces` are the first `count` columns. */
-    void (*fold_tile)(const lf_reduce_rule *rule, const void *lanes, const uint8_t *valid,
-                      int32_t rows, const lf_piece *piece);
-    void (*fold_panel)(const lf_reduce_rule *rule, const void *lanes, const uint8_t *valid,
-                       int32_t rows, const lf_piece *pieces, int32_t count);
+    void (*fold_tile)(const lf_reduce_rule *rule, const lf_panel *tile, const lf_piece *piece);
+    /* `pieces` are the first `count` columns. */
+    void (*fold_panel)(const lf_reduce_rule *rule, const lf_panel *panel, const lf_piece *pieces,
+                       int32_t count);
     /* Stores the results of so many tiles. */
     void (*merge)(const lf_reduce_rule *rule, const lf_counted *tiles, int64_t count,
                   char *const outputs[2]);

@@ -23,28 +23,55 @@ static void aim(const lf_reduce_plan *plan, lf_offsets line, char **outputs) {
     outputs[1] = plan->outputs[1] + line.of[LF_SECOND_OUTPUT];
 }
 
+/* Steps through the outputs with few divisions. */
+typedef struct cursor {
+    lf_offsets line;
+    int64_t output, left; /* steps along the innermost kept axis */
+} cursor;
+
+LF_INLINE void move_to(const lf_axes *kept, int64_t output, cursor *self) {
+    const lf_axis *inner = &kept->axes[kept->count - 1];
+    if (output == self->output + 1 && self->left > 0) {
+        for (int operand = 0; operand < LF_MOST_OPERANDS; operand++)
+            self->line.of[operand] += inner->strides[operand];
+        self->left--;
+    } else if (output != self->output) {
+        self->line = lf_axes_locate(kept, output);
+        self->left = inner->length - 1 - output % inner->length;
+    }
+    self->output = output;
+}
+
 /* A task is a panel's worth of tiles. */
 static void fold_axes(const void *argument, lf_member *member) {
     const lf_nulls_job *job = argument;
     const lf_reduce_plan *plan = job->plan;
     lf_batch *batch = lf_batch_start(job, member->memory);
-    int64_t tiles = plan->tiling.count, outputs = plan->output_count;
+    int64_t tiles = plan->tiling.count, outputs = plan->output_count, located = -1;
+    cursor at = {.output = -1};
+    lf_tile tile = {};
+    lf_offsets within = {};
     for (lf_range tasks; lf_member_next(member, &tasks);) {
-        int64_t end = LF_MINIMUM(tasks.end * LF_PANEL_COLUMNS, tiles * outputs);
-        for (int64_t i = tasks.first * LF_PANEL_COLUMNS; i < end; i++) {
-            int64_t output = tiles == 1 ? i : job->across ? i % outputs : i / tiles;
-            int64_t number = tiles == 1 ? 0 : job->across ? i / outputs : i % tiles;
-            lf_tile tile =
-                tiles == 1 ? (lf_tile){0, (int32_t)plan->items} : lf_plan_tile(plan, number);
-            lf_offsets line = lf_axes_locate(&plan->kept, output);
-            lf_offsets within =
-                tiles == 1 ? (lf_offsets){} : lf_axes_locate(&plan->reduced, tile.first);
+        int64_t first = tasks.first * LF_PANEL_COLUMNS;
+        int64_t output = job->across ? first % outputs : first / tiles;
+        int64_t number = job->across ? first / outputs : first % tiles;
+        for (int64_t left = LF_MINIMUM(tasks.end * LF_PANEL_COLUMNS, tiles * outputs) - first;
+             left > 0; left--) {
+            if (number != located) {
+                tile = lf_plan_tile(plan, located = number);
+                within = lf_axes_locate(&plan->reduced, tile.first);
+            }
+            move_to(&plan->kept, output, &at);
             lf_piece *piece = lf_batch_next(batch);
-            *piece = (lf_piece){line.of[LF_INPUT] + within.of[LF_INPUT],
-                                line.of[LF_FLAGS] + within.of[LF_FLAGS], tile.first, tile.length,
+            *piece = (lf_piece){at.line.of[LF_INPUT] + within.of[LF_INPUT],
+                                at.line.of[LF_FLAGS] + within.of[LF_FLAGS], tile.first, tile.length,
                                 tiles > 1 ? job->kept + output * tiles + number : nullptr};
-            aim(plan, line, piece->outputs);
+            aim(plan, at.line, piece->outputs);
             lf_batch_add(batch);
+            if (job->across && ++output == outputs)
+                output = 0, number++;
+            else if (!job->across && ++number == tiles)
+                number = 0, output++;
         }
     }
     lf_batch_flush(batch);
@@ -82,7 +109,7 @@ static void fold_segments(const void *argument, lf_member *member) {
     const lf_nulls_job *job = argument;
     const lf_reduce_plan *plan = job->plan;
     const lf_segments *segments = &plan->segments;
-    const int64_t *strides = plan->reduced.axes[0].strides;
+    const int64_t *strides = plan->reduced.axes[0].strides, *steps = plan->kept.axes[0].strides;
     lf_batch *batch = lf_batch_start(job, member->memory);
     for (lf_range tasks; lf_member_next(member, &tasks);) {
         int64_t low = tasks.first * WINDOW, high = tasks.end * WINDOW;
@@ -100,7 +127,10 @@ static void fold_segments(const void *argument, lf_member *member) {
                                     (int32_t)LF_MINIMUM(length - first, LF_TILE)};
                 if (length > LF_TILE)
                     piece->kept = job->kept + first_kept(begin) + first / LF_TILE;
-                aim(plan, lf_axes_locate(&plan->kept, segment), piece->outputs);
+                aim(plan,
+                    (lf_offsets){
+                        {0, segment * steps[LF_OUTPUT], segment * steps[LF_SECOND_OUTPUT]}},
+                    piece->outputs);
                 lf_batch_add(batch);
             }
         }
