@@ -42,5 +42,5 @@ typedef struct lf_keyed_scan {
 } lf_keyed_scan;
 
 /* Each of these honours a dry run. */
-lf_status lf_reduce_by_key_gpu(lf_context *context, const lf_keyed_reduction *plan);
-lf_status lf_scan_by_key_gpu(lf_context *context, const lf_keyed_scan *plan);
+lf_status lf_reduce_by_key_gpu(lf_context *context, const lf_keyed_reduction *keyed);
+lf_status lf_scan_by_key_gpu(lf_context *context, const lf_keyed_scan *keyed);

@@ -79,7 +79,7 @@ LF_INLINE void locate([[maybe_unused]] const panel *self, [[maybe_unused]] const
             least[column] =
                 LF_MINIMUM(least[column], is_present(self, i) && matches ? row : LF_TILE);
         }
-    for (int32_t column = 0; column < count; column++)
+    for (int32_t column = 0; column < count && column < self->columns; column++)
         tiles[column].index =
             least[column] < LF_TILE ? pieces[column].first + least[column] : NO_INDEX;
 #endif
