@@ -59,9 +59,11 @@ LF_DEVICE void absorb(int, state *tile, partial folded, uint32_t) { *tile = fold
 #endif
 
 /* Joins the subtrees that step `index` completes, and leaves the result on top of the stack. Moving
- * the whole stack keeps it in registers. */
+ * the whole stack keeps it in registers. Where nothing rounds, the top alone will do. */
 LF_DEVICE partial push(const lf_reduce_rule *rule, int pass, partial *stack, uint32_t index,
                        partial folded) {
+    if (!LANE_IS_FLOAT || CLASS_IS(extrema) || CLASS_IS(position))
+        return stack[0] = index == 0 ? folded : join(rule, pass, stack[0], folded);
     LF_ROLLED
     for (; index & 1; index /= 2) {
         folded = join(rule, pass, stack[0], folded);
