@@ -89,7 +89,7 @@ static lf_status check_item_axes(const lf_view *output, const lf_view *source, i
 static lf_outlet outlet_of(const lf_view *view, int64_t size) {
     int64_t capacity = view->shape[0];
     return (lf_outlet){(uint8_t *)view->data, capacity > 1 ? view->strides[0] : size, size,
-                       capacity};
+                       capacity, view->name};
 }
 
 lf_status lf_call_move(lf_call *self, const lf_view *source, lf_source_name from, uint32_t part,

@@ -23,6 +23,7 @@ typedef struct lf_outlet {
     uint8_t *data;
     int64_t stride, size; /* an absent one has size 0 */
     int64_t capacity;
+    const char *name; /* for the host */
 } lf_outlet;
 
 typedef enum lf_source_name { LF_FROM_KEYS, LF_FROM_VALUES, LF_SOURCES } lf_source_name;
@@ -88,7 +89,7 @@ LF_INLINE void lf_outlet_put(const lf_outlet *to, int64_t rank, int64_t number) 
 LF_INLINE void lf_put_coordinates(const lf_places *places, int64_t rank, int64_t index) {
     uint8_t *row = places->to.data + rank * places->to.stride;
     LF_ROLLED
-    for (int32_t axis = places->rank - 1; axis >= 0; axis--) {
+    for (int32_t axis = LF_MAXIMUM(places->rank, 1) - 1; axis >= 0; axis--) {
         int64_t outer = axis > 0 ? (int64_t)((uint64_t)index / (uint64_t)places->shape[axis]) : 0;
         lf_store_bits(row + axis * places->axis_step, places->to.size == 8 ? 8 : 4,
                       (uint64_t)(index - outer * places->shape[axis]));
@@ -108,34 +109,39 @@ LF_INLINE int64_t lf_part_size(const lf_compaction *plan, uint32_t part, int64_t
     return part == 0 ? first : part < plan->test_count ? second : items - first - second;
 }
 
-LF_INLINE int64_t lf_shortfall(const lf_outlet *of, int64_t needed) {
-    return of->size > 0 && needed > of->capacity ? needed : 0;
+/* Of the outputs that are too small, the one that needs most. With none, `needed` is 0. */
+typedef struct lf_shortfall {
+    int64_t needed, capacity;
+    const char *name;
+} lf_shortfall;
+
+LF_INLINE void lf_note_need(lf_shortfall *worst, const lf_outlet *of, int64_t needed) {
+    if (of->size > 0 && needed > of->capacity && needed > worst->needed)
+        *worst = (lf_shortfall){needed, of->capacity, of->name};
 }
 
-/* Writes what follows the last item: the counts, the last offset and the last length. Returns the
- * most items that an output needed and had no room for, or 0. */
-LF_INLINE int64_t lf_compaction_close(const lf_compaction *plan, int64_t length, int64_t first,
-                                      int64_t second, int64_t last_head) {
-    int64_t needed = LF_MAXIMUM(lf_shortfall(&plan->lengths, first),
-                                lf_shortfall(&plan->places.to, first + plan->places.closed));
+/* Writes what follows the last item: the counts, the last offset and the last length. */
+LF_INLINE lf_shortfall lf_compaction_close(const lf_compaction *plan, int64_t length, int64_t first,
+                                           int64_t second, int64_t last_head) {
+    lf_shortfall worst = {};
     LF_UNROLL
     for (uint32_t i = 0; i < LF_MOST_PARTS; i++) {
         const lf_move *move = &plan->moves[i];
         int64_t size = lf_part_size(plan, move->part, length, first, second);
-        needed = LF_MAXIMUM(needed, lf_shortfall(&move->to, plan->part_sizes ? length : size));
+        lf_note_need(&worst, &move->to, plan->part_sizes ? length : size);
         lf_outlet_put(&plan->counts, i, lf_part_size(plan, i, length, first, second));
     }
+    lf_note_need(&worst, &plan->lengths, first);
+    lf_note_need(&worst, &plan->places.to, first + plan->places.closed);
     if (plan->places.closed)
         lf_outlet_put(&plan->places.to, first, length);
     if (first > 0)
         lf_outlet_put(&plan->lengths, first - 1, length - last_head);
-    return needed;
+    return worst;
 }
 
-/* Each of these honours a dry run. The first two take a `length` that the count has been checked
- * against and applied to, and give what lf_compaction_close returns. */
-lf_status lf_compact_reference(lf_context *context, const lf_compaction *plan, lf_key_terms terms,
-                               int64_t length, int64_t *needed);
-lf_status lf_compact_cpu(lf_context *context, const lf_compaction *plan, int64_t length,
-                         int64_t *needed);
+/* These two take the length that any count gives, and are not for dry runs. */
+lf_shortfall lf_compact_reference(const lf_compaction *plan, lf_key_terms terms, int64_t length);
+lf_shortfall lf_compact_cpu(const lf_context *context, const lf_compaction *plan, int64_t length);
+
 lf_status lf_compact_gpu(lf_context *context, const lf_compaction *plan);

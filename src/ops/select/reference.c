@@ -1,6 +1,6 @@
 /* The reference: one item at a time. It compares values, and shares no logic with arcs or orders.
  */
-#include "backend/context.h"
+
 #include "ops/select/plan.h"
 
 #include <lanefold/formats/format.h>
@@ -81,10 +81,7 @@ static void write_place(const lf_places *places, int64_t rank, int64_t index) {
     lf_outlet_put(&places->to, rank, index);
 }
 
-lf_status lf_compact_reference(lf_context *context, const lf_compaction *plan, lf_key_terms terms,
-                               int64_t length, int64_t *needed) {
-    if (context->dry_run)
-        return LF_OK;
+lf_shortfall lf_compact_reference(const lf_compaction *plan, lf_key_terms terms, int64_t length) {
     int64_t sizes[LF_MOST_PARTS] = {}, head = 0;
     for (int64_t index = 0; index < length; index++) {
         uint32_t part = part_of(plan, terms, index);
@@ -105,7 +102,5 @@ lf_status lf_compact_reference(lf_context *context, const lf_compaction *plan, l
                                                 (uint32_t)plan->sources[LF_FROM_VALUES].size),
                           sizes[0] - 1);
     }
-    *needed =
-        lf_compaction_close(plan, length, sizes[0], plan->test_count > 1 ? sizes[1] : 0, head);
-    return LF_OK;
+    return lf_compaction_close(plan, length, sizes[0], plan->test_count > 1 ? sizes[1] : 0, head);
 }

@@ -43,16 +43,19 @@ lf_status lf_copy_dense(lf_context *context, const lf_view *view, void *dense, b
 lf_status lf_compact(lf_context *context, const lf_compaction *plan, lf_key_terms terms) {
     if (!lf_context_is_cpu(context))
         return lf_compact_gpu(context, plan);
-    int64_t length = plan->length, needed = 0;
-    if (plan->count.offsets && !context->dry_run) {
+    if (context->dry_run)
+        return LF_OK;
+    int64_t length = plan->length;
+    if (plan->count.offsets) {
         LF_TRY(lf_segments_check(&plan->count, 0, 1));
         length = lf_segments_given(&plan->count, 1);
     }
-    LF_TRY(context->reference ? lf_compact_reference(context, plan, terms, length, &needed)
-                              : lf_compact_cpu(context, plan, length, &needed));
-    if (needed > 0)
-        return LF_FAIL(LF_ERROR_ARGUMENT, "an output is too small: it needs %" PRId64 " items",
-                       needed);
+    lf_shortfall worst = context->reference ? lf_compact_reference(plan, terms, length)
+                                            : lf_compact_cpu(context, plan, length);
+    if (worst.needed > 0)
+        return LF_FAIL(LF_ERROR_ARGUMENT,
+                       "%s is too small: it has room for %" PRId64 ", and needs %" PRId64 " items",
+                       worst.name, worst.capacity, worst.needed);
     return LF_OK;
 }
 

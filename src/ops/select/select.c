@@ -143,10 +143,10 @@ static lf_status write_coordinates(lf_call *call, const lf_tensor *indices) {
     LF_TRY(lf_check_numbers(view, longest - 1));
     if (line->rank == 0)
         return LF_OK;
-    *places = (lf_places){
-        {(uint8_t *)view->data, view->strides[0], lf_item_size(view->type), view->shape[0]},
-        .rank = line->rank,
-        .axis_step = view->strides[1]};
+    *places = (lf_places){{(uint8_t *)view->data, view->strides[0], lf_item_size(view->type),
+                           view->shape[0], view->name},
+                          .rank = line->rank,
+                          .axis_step = view->strides[1]};
     memcpy(places->shape, line->shape, (size_t)line->rank * sizeof *line->shape);
     return LF_OK;
 }

@@ -17,7 +17,11 @@ static void flag_items(const lf_link *self, const lf_source *from, const lf_arc 
         const uint8_t *items = from->data + first * from->stride;
         bool dense = from->stride == from->size;
         count = left / LF_WORD * LF_WORD;
-        if (!dense || count == 0 || (!arc && first == 0)) {
+        int32_t overlap = dense && count == 0 && first > LF_WORD ? LF_WORD - left : 0;
+        if (overlap > 0) { /* the last word starts early, and then drops what it has read twice */
+            count = left;
+            items -= overlap * from->size;
+        } else if (!dense || count == 0 || (!arc && first == 0)) {
             uint8_t *copy = buffer + LF_WORD;
             count = LF_MINIMUM(left, dense ? LF_WORD : LF_BATCH_ITEMS);
             lf_copy_items(copy - from->size, 0, from, first - (first > 0), nullptr, 1);
@@ -30,6 +34,7 @@ static void flag_items(const lf_link *self, const lf_source *from, const lf_arc 
             kernels->test(flags + done / LF_WORD, items, words, arc);
         else
             kernels->heads(flags + done / LF_WORD, items, words, &self->plan->order);
+        flags[done / LF_WORD] >>= overlap;
     }
 }
 

@@ -132,6 +132,11 @@ LF_INLINE void pack_words(item *to, const item *items, uint64_t base, const uint
             continue;
         }
         prefetch_word(to);
+        if (!numbers && set == LF_WORD) {
+            memcpy(to, items + first, sizeof(item[LF_WORD]));
+            to += LF_WORD;
+            continue;
+        }
         LF_UNROLL
         for (int at = 0; at < LF_WORD; at += PACKED) {
             uint32_t chosen = word >> at & ((1 << PACKED) - 1);

@@ -10,7 +10,8 @@ typedef struct lf_compact_kernels {
     void (*test)(uint64_t *flags, const void *items, int32_t words, const lf_arc *arc);
     /* Flags the keys that differ from the one before. Reads the key before the first. */
     void (*heads)(uint64_t *flags, const void *keys, int32_t words, const lf_sort_order *order);
-    /* Copies the first `count` flagged items, which there must be, and reads no word past theirs.
+    /* Copies the first `count` flagged items, which there must be, and reads none past the last of
+     * those.
      */
     void (*pack)(void *to, const void *items, const uint64_t *flags, int32_t count);
     /* Gives `base` plus the place of each of the first `count` flags. */

@@ -2,7 +2,7 @@
  * it, and waits its turn to add its counts to the tally. Then it writes, from its cache. Links are
  * taken in order, so the one whose turn it is always has a thread. */
 #include "backend/cpu/pool.h"
-#include "core/error.h"
+
 #include "ops/common/cpu/team.h"
 #include "ops/select/cpu/link.h"
 
@@ -18,7 +18,6 @@ const lf_compact_kernels *lf_compact_kernels_for(lf_isa isa, int64_t size) {
     return tables[lf_log2_up(size)][isa];
 }
 
-/* The items past the last whole word make a link of their own. */
 typedef struct chain {
     const lf_compaction *plan;
     lf_isa isa;
@@ -47,38 +46,36 @@ static void take_turn(chain *self, lf_link *link, int64_t number) {
     __atomic_store_n(&self->turn, number + 1, __ATOMIC_RELEASE);
 }
 
-static void compact_links(const void *argument, lf_member *member) {
-    chain *self = *(chain *const *)argument;
-    lf_link *link = (lf_link *)member->memory;
-    int64_t whole = self->length / LF_WORD * LF_WORD,
-            links = lf_divide_up(whole, self->link_length);
-    link->plan = self->plan;
-    link->isa = self->isa;
-    for (int64_t number; (number = __atomic_fetch_add(&self->taken, 1, __ATOMIC_RELAXED)) <
-                         links + (whole < self->length);) {
-        link->first = LF_MINIMUM(number * self->link_length, whole);
-        link->length = (int32_t)LF_MINIMUM((number < links ? whole : self->length) - link->first,
-                                           self->link_length);
-        link->words = (int32_t)lf_divide_up(link->length, LF_WORD);
-        lf_link_flag(link);
-        take_turn(self, link, number);
-        lf_link_write(link);
+static void compact_links(chain *self) {
+    lf_link link;
+    link.plan = self->plan;
+    link.isa = self->isa;
+    for (;;) {
+        int64_t number = __atomic_fetch_add(&self->taken, 1, __ATOMIC_RELAXED);
+        link.first = number * self->link_length;
+        if (link.first >= self->length)
+            return;
+        link.length = (int32_t)LF_MINIMUM(self->length - link.first, self->link_length);
+        link.words = (int32_t)lf_divide_up(link.length, LF_WORD);
+        lf_link_flag(&link);
+        take_turn(self, &link, number);
+        lf_link_write(&link);
     }
 }
 
-lf_status lf_compact_cpu(lf_context *context, const lf_compaction *plan, int64_t length,
-                         int64_t *needed) {
+static void take_seat(void *self, int32_t) { compact_links(self); }
+
+lf_shortfall lf_compact_cpu(const lf_context *context, const lf_compaction *plan, int64_t length) {
     int64_t size = plan->sources[LF_FROM_KEYS].size + plan->sources[LF_FROM_VALUES].size;
     lf_team team = lf_team_for(context, length * (size + LF_ITEM_COST));
-    LF_TRY(lf_team_form(context, 0, lf_round_up(sizeof(lf_link), LF_CACHE_LINE), 0, &team));
-    if (context->dry_run)
-        return LF_OK;
-    int64_t words = LF_MINIMUM(LF_LINK_BYTES / LF_WORD / LF_MAXIMUM(size, 1), LF_LINK_WORDS);
+    int64_t words = LF_MINIMUM(LF_LINK_BYTES / LF_WORD >> lf_log2_up(size), LF_LINK_WORDS);
     if (team.size > 1)
         words = LF_MINIMUM(words, length / LF_WORD / (2 * team.size));
     chain self = {plan, context->cpu.isa, length, LF_MAXIMUM(words, 1) * LF_WORD};
-    lf_team_run(&team, team.size, compact_links, &(chain *){&self});
-    *needed = lf_compaction_close(plan, length, self.tally.first, self.tally.second,
-                                  self.tally.last_head);
-    return LF_OK;
+    if (team.size > 1)
+        lf_pool_run(team.size, team.brief, take_seat, &self);
+    else
+        compact_links(&self);
+    return lf_compaction_close(plan, length, self.tally.first, self.tally.second,
+                               self.tally.last_head);
 }

@@ -1,5 +1,6 @@
 /* Writes a link's outputs. Dense items of a plain size are packed a vector at a time. For all else,
  * the places of a batch's flags are listed first. */
+#include "ops/common/gpu/divisor.h"
 #include "ops/select/cpu/link.h"
 
 #include <string.h>
@@ -90,14 +91,14 @@ static void move_items(const lf_link *self, const lf_move *move) {
     if (count == 0)
         return;
     uint8_t *output = to->data + part.rank * to->stride;
-    if (part.size == self->length) {
-        lf_copy_items(output, to->stride, from, self->first, nullptr, count);
-        return;
-    }
 
-    if (can_pack(from, to) && self->length % LF_WORD == 0) {
+    if (can_pack(from, to)) {
         lf_compact_kernels_for(self->isa, to->size)
             ->pack(output, from->data + self->first * from->stride, part.flags, count);
+        return;
+    }
+    if (part.size == self->length) {
+        lf_copy_items(output, to->stride, from, self->first, nullptr, count);
         return;
     }
     listing list;
@@ -106,24 +107,20 @@ static void move_items(const lf_link *self, const lf_move *move) {
                       list.places, list.some.size);
 }
 
-/* Only an item in a new row needs a division. */
-static void write_coordinates(const lf_places *places, const listing *list) {
-    const lf_outlet *to = &places->to;
-    int64_t width = places->shape[places->rank - 1], last = (places->rank - 1) * places->axis_step;
-    int64_t row = -width, size = to->size;
-    for (int32_t i = 0; i < list->some.size; i++) {
-        int64_t index = list->some.first + list->places[i], rank = list->some.rank + i;
-        uint8_t *output = to->data + rank * to->stride;
-        if (index - row >= width) {
-            lf_put_coordinates(places, rank, index);
-            row = index - (int64_t)lf_load_bits(output + last, size == 8 ? 8 : 4);
-            continue;
+/* For indices under 2^31. An axis at a time, from the last; the list's places are used up. */
+static void write_coordinates(const lf_places *places, listing *list) {
+    const lf_outlet to = places->to;
+    const stretch some = list->some;
+    uint32_t first = (uint32_t)some.first;
+    for (int32_t axis = places->rank - 1; axis >= 0; axis--, first = 0) {
+        lf_divisor length = lf_divisor_for((uint32_t)places->shape[axis]);
+        uint8_t *column = to.data + some.rank * to.stride + axis * places->axis_step;
+        for (int32_t i = 0; i < some.size; i++) {
+            uint32_t index = first + (uint32_t)list->places[i], outer = lf_divide(index, &length);
+            lf_store_bits(column + i * to.stride, to.size == 8 ? 8 : 4,
+                          index - outer * length.value);
+            list->places[i] = (int32_t)outer;
         }
-        for (int32_t axis = 0; axis < places->rank - 1; axis++) {
-            uint8_t *place = output + axis * places->axis_step;
-            size == 8 ? memcpy(place, place - to->stride, 8) : memcpy(place, place - to->stride, 4);
-        }
-        lf_store_bits(output + last, size == 8 ? 8 : 4, (uint64_t)(index - row));
     }
 }
 
@@ -140,10 +137,12 @@ static void write_places(const lf_link *self) {
     }
     listing list;
     for (list_from(&list, part, to); list_next(self, &list);) {
-        for (int32_t i = 0; i < list.some.size && places->rank <= 1; i++)
-            lf_outlet_put(to, list.some.rank + i, list.some.first + list.places[i]);
-        if (places->rank > 1)
+        if (places->rank > 1 && self->plan->length <= INT32_MAX) {
             write_coordinates(places, &list);
+            continue;
+        }
+        for (int32_t i = 0; i < list.some.size; i++)
+            lf_put_coordinates(places, list.some.rank + i, list.some.first + list.places[i]);
     }
 }
 

@@ -7,6 +7,14 @@
 
 #include <lanefold/formats/basic.h>
 
+typedef enum flag_kind {
+    OF_BYTES,
+    OF_INTEGERS,
+    OF_FLOATS,
+    OF_INTEGER_KEYS,
+    OF_FLOAT_KEYS
+} flag_kind;
+
 /* A word with the value in each lane. */
 LF_DEVICE uint32_t in_lanes(uint32_t size, uint64_t value) {
     return (uint32_t)value * (size == 1 ? 0x01010101U : size == 2 ? 0x00010001U : 1);
@@ -71,8 +79,7 @@ LF_DEVICE uint32_t on_arc(uint32_t size, bool floating, const lf_arc *given, chu
 /* Top bits: whether the keys in two words' lanes differ. */
 LF_DEVICE uint32_t lanes_differ(uint32_t size, bool floating, const lf_sort_order *order,
                                 uint32_t a, uint32_t b) {
-    if (size == 1 && floating && order->sign == 0) /* bools */
-        return nonzero(1, a) ^ nonzero(1, b);
+
     uint32_t differ = nonzero(size, size == 1 ? (a ^ b) & in_lanes(1, order->mask) : a ^ b);
     if (!floating)
         return differ;
@@ -93,10 +100,9 @@ LF_DEVICE bool keys_differ(uint32_t size, bool floating, uint64_t a, uint64_t b)
     return (x != y) & !(__builtin_isnan(x) && __builtin_isnan(y));
 }
 
-/* The keys that differ from the one before. The chunk lies at `place`. */
+/* The keys that differ from the one before. `before` is the word or key before the chunk. */
 LF_DEVICE uint32_t heads(uint32_t size, bool floating, const lf_sort_order *order, chunk keys,
-                         const uint8_t *place) {
-    uint64_t before = size == 8 ? ((const uint64_t *)place)[-1] : ((const uint32_t *)place)[-1];
+                         uint64_t before) {
     uint32_t flags = 0;
     if (size >= 4) {
         LF_UNROLL
@@ -106,6 +112,10 @@ LF_DEVICE uint32_t heads(uint32_t size, bool floating, const lf_sort_order *orde
             before = key;
         }
         return flags;
+    }
+    if (size == 1 && floating && order->sign == 0) { /* bools */
+        flags = nonzero_bytes(keys);
+        return (flags ^ (flags << 1 | (before >> 24 != 0))) & 0xFFFF;
     }
     LF_UNROLL
     for (int i = 3; i >= 0; i--) {

@@ -4,17 +4,12 @@
 
 #include "ops/select/gpu/chunks.h"
 
-typedef enum flag_kind {
-    OF_BYTES,
-    OF_INTEGERS,
-    OF_FLOATS,
-    OF_INTEGER_KEYS,
-    OF_FLOAT_KEYS
-} flag_kind;
-
 /* `rule` is an arc, or for keys an order. */
 LF_DEVICE uint32_t flags_of_stage(uint32_t size, flag_kind kind, const void *rule, uint32_t stage) {
-    uint32_t bytes = LF_WORD_ITEMS * size, at_once = size < 4 && kind != OF_BYTES ? 1 : 2,
+    uint32_t bytes = LF_WORD_ITEMS * size,
+             at_once = kind == OF_BYTES ? 2
+                       : PLAIN          ? 4
+                                        : 1,
              flags = 0;
     uint32_t thread = fresh_thread_index();
     uint32_t turn = (size == 8 ? thread : thread * size / 4) * LF_STAGE_CHUNK;
@@ -25,10 +20,12 @@ LF_DEVICE uint32_t flags_of_stage(uint32_t size, flag_kind kind, const void *rul
         for (uint32_t i = 0; i < at_once; i++) {
             uint32_t at = (turn + done + i * LF_STAGE_CHUNK) % bytes;
             chunk items = *(const chunk *)(own + at);
-            uint32_t some = kind == OF_BYTES ? nonzero_bytes(items)
-                            : kind <= OF_FLOATS
-                                ? on_arc(size, kind == OF_FLOATS, rule, items)
-                                : heads(size, kind == OF_FLOAT_KEYS, rule, items, own + at);
+            uint32_t some =
+                kind == OF_BYTES ? nonzero_bytes(items)
+                : kind <= OF_FLOATS
+                    ? on_arc(size, kind == OF_FLOATS, rule, items)
+                    : heads(size, kind == OF_FLOAT_KEYS, rule, items,
+                            lf_load_bits(own + at - LF_MAXIMUM(size, 4), LF_MAXIMUM(size, 4)));
             flags |= some << at / size;
         }
     }
@@ -36,8 +33,8 @@ LF_DEVICE uint32_t flags_of_stage(uint32_t size, flag_kind kind, const void *rul
 }
 
 LF_DEVICE uint32_t flags_of_arc(const lf_arc *arc, uint32_t size, uint32_t stage) {
-    uint32_t on = arc->magnitude ? WITH_SIZE(size, flags_of_stage, OF_FLOATS, arc, stage)
-                                 : WITH_SIZE(size, flags_of_stage, OF_INTEGERS, arc, stage);
+    uint32_t on = arc->magnitude ? WITH_WIDTH(size, flags_of_stage, OF_FLOATS, arc, stage)
+                                 : WITH_WIDTH(size, flags_of_stage, OF_INTEGERS, arc, stage);
     return arc->outside ? ~on : on;
 }
 
@@ -47,11 +44,16 @@ LF_DEVICE uint32_t own_items(const tile *self) {
     return (uint32_t)LF_MINIMUM(LF_MAXIMUM(left, 0), LF_WORD_ITEMS);
 }
 
-LF_DEVICE uint32_t flags_of_mask(const lf_flags *mask, uint32_t stage, const tile *self) {
-    if (mask->bits)
-        return lf_flags_of_bitmap(mask, self->first + lf_thread_index() * LF_WORD_ITEMS,
-                                  own_items(self));
-    return flags_of_stage(1, OF_BYTES, nullptr, stage);
+LF_DEVICE uint32_t flags_of_mask(const lf_flags *mask, uint32_t stage) {
+    return mask->bits ? ((const uint32_t *)shared_at(stage))[lf_thread_index()]
+                      : flags_of_stage(1, OF_BYTES, nullptr, stage);
+}
+
+LF_DEVICE uint32_t flags_of_test(const lf_compact_arguments *arguments, uint32_t number) {
+    const lf_test *test = &arguments->plan.tests[number];
+    uint32_t size = (uint32_t)arguments->plan.sources[LF_FROM_KEYS].size;
+    return test->compares ? flags_of_arc(&test->arc, size, arguments->source_stages[LF_FROM_KEYS])
+                          : flags_of_mask(&test->flags, arguments->mask_stages[number]);
 }
 
 /* The thread's items of the first two parts, and all that it has. */
@@ -67,24 +69,18 @@ LF_DEVICE words flags_of_tile(const lf_compact_arguments *arguments, const tile 
         return (words){};
     words own = {.all = ~0U >> (LF_WORD_ITEMS - own_items(self))};
     if (plan->test_count == 0) {
-        uint32_t found = lf_equals_by_value(&plan->order)
-                             ? WITH_SIZE(size, flags_of_stage, OF_FLOAT_KEYS, &plan->order, keys)
-                             : WITH_SIZE(size, flags_of_stage, OF_INTEGER_KEYS, &plan->order, keys);
+        uint32_t found =
+            lf_equals_by_value(&plan->order)
+                ? WITH_WIDTH(size, flags_of_stage, OF_FLOAT_KEYS, &plan->order, keys)
+                : WITH_WIDTH(size, flags_of_stage, OF_INTEGER_KEYS, &plan->order, keys);
         own.first = (found | (self->number == 0 && lf_thread_index() == 0)) & own.all;
         return own;
     }
     uint32_t open = own.all;
     if (plan->valid.data)
-        open &= flags_of_mask(&plan->valid, arguments->mask_stages[LF_MOST_TESTS], self);
-    LF_ROLLED
-    for (uint32_t i = 0; i < plan->test_count; i++) {
-        const lf_test *test = &plan->tests[i];
-        uint32_t passed = test->compares
-                              ? flags_of_arc(&test->arc, size, keys)
-                              : flags_of_mask(&test->flags, arguments->mask_stages[i], self);
-        own.second = i == 1 ? passed & open : 0;
-        own.first = i == 0 ? passed & open : own.first;
-        open &= ~passed;
-    }
+        open &= flags_of_mask(&plan->valid, arguments->mask_stages[LF_MOST_TESTS]);
+    own.first = open & flags_of_test(arguments, 0);
+    if (plan->test_count > 1)
+        own.second = open & ~own.first & flags_of_test(arguments, 1);
     return own;
 }

@@ -1,10 +1,8 @@
 /* The list of a tile: for each part in turn, the places that its items have in the tile. */
 #pragma once
 
-#include "ops/select/gpu/stage.h"
+#include "ops/select/gpu/tile.h"
 #include "ops/select/gpu/tuning.h"
-
-#include <lanefold/kernel/vendor/tally.h>
 
 LF_DEVICE uint16_t *list_at(uint32_t position) {
     return (uint16_t *)shared_at(sizeof(lf_tile_notes)) + position;
@@ -36,10 +34,9 @@ LF_DEVICE void list_items(uint32_t flags, uint32_t start) {
         list_together(flags, start);
         return;
     }
-    uint16_t *next = list_at(start);
+    uint8_t *next = (uint8_t *)list_at(start);
     uint32_t first = fresh_thread_index() * LF_WORD_ITEMS;
     LF_UNROLL
     for (uint32_t i = 0; i < LF_WORD_ITEMS; i++)
-        if (flags >> i & 1)
-            *next++ = (uint16_t)(first + i);
+        next = append_if(flags, i, next, sizeof(uint16_t), first + i);
 }

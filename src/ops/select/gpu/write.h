@@ -1,25 +1,26 @@
-/* Writing a tile's outputs. Neighbouring threads take neighbouring entries of the list, from a
- * point that gives each warp whole cache lines of the output. */
+/* Moving the items that a tile has listed. Neighbouring threads take neighbouring entries of the
+ * list, from a point that gives each warp whole cache lines of the output. */
 #pragma once
 
 #include "ops/select/gpu/list.h"
 
 enum { WRITES_AT_ONCE = 4 };
 
-/* A part's items in the tile. */
-typedef struct stretch {
-    uint32_t start, size; /* in the list */
-    int64_t rank;         /* of the first */
-} stretch;
-
-LF_DEVICE uint32_t room_for(stretch part, const lf_outlet *to) {
-    return (uint32_t)LF_MINIMUM(LF_MAXIMUM(to->capacity - part.rank, 0), part.size);
+/* Items narrower than a word go out a word at a time. */
+LF_DEVICE uint64_t gather_unit(uint32_t size, const uint8_t *items, const uint16_t *list) {
+    uint64_t unit = 0;
+    LF_UNROLL
+    for (uint32_t i = 0; i * size < 4; i++)
+        unit |= lf_load_bits(items + list[i] * size, size) << i * size * 8;
+    return unit;
 }
 
-/* For a dense output. Items narrower than a word go out a word at a time. */
+/* For a dense output. */
 LF_DEVICE void move_staged(uint32_t size, const lf_outlet *to, uint32_t stage, stretch part) {
     uint32_t count = room_for(part, to), unit = LF_MAXIMUM(size, 4), each = unit / size;
     uint32_t thread = fresh_thread_index();
+    if (count == 0)
+        return;
     uint8_t *output = to->data + part.rank * size;
     const uint8_t *items = shared_at(stage);
     const uint16_t *list = list_at(part.start);
@@ -34,17 +35,17 @@ LF_DEVICE void move_staged(uint32_t size, const lf_outlet *to, uint32_t stage, s
     uint32_t step = LF_BLOCK * each, at = head + thread * each;
     LF_ROLLED
     for (; at < end; at += WRITES_AT_ONCE * step) {
+        const uint16_t *entry = list + at;
+        uint8_t *to_write = output + at * size;
         uint64_t held[WRITES_AT_ONCE] = {};
         LF_UNROLL
-        for (uint32_t i = 0; i < WRITES_AT_ONCE * each; i++)
-            if (at + i / each * step < end)
-                held[i / each] |=
-                    lf_load_bits(items + (list + at)[i / each * step + i % each] * size, size)
-                    << i % each * size * 8;
+        for (uint32_t i = 0; i < WRITES_AT_ONCE; i++)
+            if (i * step < end - at)
+                held[i] = gather_unit(size, items, entry + i * step);
         LF_UNROLL
         for (uint32_t i = 0; i < WRITES_AT_ONCE; i++)
-            if (at + i * step < end)
-                lf_store_bits(output + at * size + i * step * size, unit, held[i]);
+            if (i * step < end - at)
+                lf_store_bits(to_write + i * step * size, unit, held[i]);
     }
 }
 
@@ -95,62 +96,4 @@ LF_DEVICE void move_items(const lf_compact_arguments *arguments, uint32_t number
         WITH_SIZE(route->unit, move_units, &move->to, from, route, self, part);
     else if (self->slice == 0)
         WITH_SIZE(route->unit, move_staged, &move->to, route->stage, part);
-}
-
-/* Writes for each entry `base` and its place, less the place before it if `differences`. */
-LF_DEVICE void write_numbers(uint32_t size, const lf_outlet *to, int64_t base, bool differences,
-                             stretch part) {
-    uint32_t count = room_for(part, to), skipped = (uint32_t)part.rank % LF_WARP;
-    uint32_t at = lf_thread_index() - skipped + (lf_thread_index() < skipped ? LF_BLOCK : 0);
-    int64_t offset = (part.rank + at) * to->stride;
-    LF_ROLLED
-    for (; at < count; at += 2 * LF_BLOCK) {
-        const uint16_t *entry = list_at(part.start + at);
-        LF_UNROLL
-        for (uint32_t i = 0; i < 2; i++, offset += LF_BLOCK * to->stride, entry += LF_BLOCK)
-            if (at + i * LF_BLOCK < count)
-                lf_store_bits(to->data + offset, size,
-                              (uint64_t)(differences ? entry[0] - entry[-1] : base + entry[0]));
-    }
-}
-
-LF_DEVICE void write_places(const lf_places *places, const tile *self, stretch part) {
-    if (places->rank <= 1) {
-        if (places->to.size == 8)
-            write_numbers(8, &places->to, self->first, false, part);
-        else
-            write_numbers(4, &places->to, self->first, false, part);
-        return;
-    }
-    LF_ROLLED
-    for (uint32_t at = lf_thread_index(); at < room_for(part, &places->to); at += LF_BLOCK)
-        lf_put_coordinates(places, part.rank + at, self->first + *list_at(at));
-}
-
-/* A run's length is written where the next one starts. */
-LF_DEVICE void write_lengths(const lf_outlet *to, const tile *self, stretch heads) {
-    if (lf_thread_index() == 0 && heads.rank > 0)
-        lf_outlet_put(to, heads.rank - 1, self->first + *list_at(0) - notes()->last_head);
-    stretch later = {1, heads.size - 1, heads.rank};
-    if (to->size == 8)
-        write_numbers(8, to, 0, true, later);
-    else
-        write_numbers(4, to, 0, true, later);
-}
-
-/* `earlier` is the number of the tile's heads before the thread's word. */
-LF_DEVICE void write_inverse(const lf_compact_arguments *arguments, const tile *self,
-                             uint32_t heads, uint32_t earlier, int64_t rank) {
-    uint32_t size = (uint32_t)arguments->plan.sources[LF_FROM_VALUES].size;
-    const uint8_t *indices = shared_at(arguments->source_stages[LF_FROM_VALUES]);
-    uint32_t item = warp_index() * LF_WARP_ITEMS + warp_lane();
-    LF_ROLLED
-    for (uint32_t i = 0; i < LF_WARP && item - warp_lane() < self->length; i++) {
-        uint32_t so_far = lf_shuffle_word(heads, i, LF_WARP) << (LF_WARP - 1 - warp_lane());
-        uint32_t runs = lf_shuffle_word(earlier, i, LF_WARP) + LF_COUNT_ONES(so_far);
-        if (item < self->length)
-            lf_outlet_put(&arguments->plan.inverse,
-                          (int64_t)lf_load_bits(indices + item * size, size), rank + runs - 1);
-        item += LF_WORD_ITEMS;
-    }
 }
