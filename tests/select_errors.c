@@ -107,7 +107,7 @@ static void wrong_outputs(void **) {
 
 static void a_bad_count_writes_nothing(void **) {
     make_operands(3000);
-    for (double given = -1; given < 4000; given += 3002) {
+    for (int given = -1; given < 4000; given += 3002) {
         lf_tensor *bad = filled(LF_I32, SCALAR, given);
         expect_bad_data(select_by((lf_condition){{flags}}, SELECT_OPTIONS(.count = bad)), "count");
         expect_bad_data(

@@ -6,7 +6,7 @@
 #define SELECT_OPTIONS(...) (&(lf_select_options){sizeof(lf_select_options), __VA_ARGS__})
 #define UNIQUE_OPTIONS(...) (&(lf_unique_options){sizeof(lf_unique_options), __VA_ARGS__})
 #define MASK(...) (&(lf_condition){{vector_of(LF_BOOL, NUMBERS(__VA_ARGS__))}})
-#define WHERE(how, type, number) ((lf_condition){.comparison = how, .value = &(type){number}})
+#define WHERE(how, type, number) ((lf_condition){.comparison = (how), .value = &(type){number}})
 #define PARTS(...) ((const lf_tensor *[]){__VA_ARGS__})
 
 /* The items of a dense line from `start` on. */

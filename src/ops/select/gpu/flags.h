@@ -33,8 +33,8 @@ LF_DEVICE uint32_t flags_of_stage(uint32_t size, flag_kind kind, const void *rul
 }
 
 LF_DEVICE uint32_t flags_of_arc(const lf_arc *arc, uint32_t size, uint32_t stage) {
-    uint32_t on = arc->magnitude ? WITH_WIDTH(size, flags_of_stage, OF_FLOATS, arc, stage)
-                                 : WITH_WIDTH(size, flags_of_stage, OF_INTEGERS, arc, stage);
+    uint32_t on = arc->magnitude ? WITH_SIZE(size, flags_of_stage, OF_FLOATS, arc, stage)
+                                 : WITH_SIZE(size, flags_of_stage, OF_INTEGERS, arc, stage);
     return arc->outside ? ~on : on;
 }
 
@@ -51,7 +51,7 @@ LF_DEVICE uint32_t flags_of_mask(const lf_flags *mask, uint32_t stage) {
 
 LF_DEVICE uint32_t flags_of_test(const lf_compact_arguments *arguments, uint32_t number) {
     const lf_test *test = &arguments->plan.tests[number];
-    uint32_t size = (uint32_t)arguments->plan.sources[LF_FROM_KEYS].size;
+    uint32_t size = PLAIN ? WIDTH : (uint32_t)arguments->plan.sources[LF_FROM_KEYS].size;
     return test->compares ? flags_of_arc(&test->arc, size, arguments->source_stages[LF_FROM_KEYS])
                           : flags_of_mask(&test->flags, arguments->mask_stages[number]);
 }
@@ -64,15 +64,14 @@ typedef struct words {
 LF_DEVICE words flags_of_tile(const lf_compact_arguments *arguments, const tile *self) {
     const lf_compaction *plan = &arguments->plan;
     uint32_t keys = arguments->source_stages[LF_FROM_KEYS];
-    uint32_t size = (uint32_t)plan->sources[LF_FROM_KEYS].size;
+    uint32_t size = PLAIN ? WIDTH : (uint32_t)plan->sources[LF_FROM_KEYS].size;
     if (own_items(self) == 0)
         return (words){};
     words own = {.all = ~0U >> (LF_WORD_ITEMS - own_items(self))};
     if (plan->test_count == 0) {
-        uint32_t found =
-            lf_equals_by_value(&plan->order)
-                ? WITH_WIDTH(size, flags_of_stage, OF_FLOAT_KEYS, &plan->order, keys)
-                : WITH_WIDTH(size, flags_of_stage, OF_INTEGER_KEYS, &plan->order, keys);
+        uint32_t found = lf_equals_by_value(&plan->order)
+                             ? WITH_SIZE(size, flags_of_stage, OF_FLOAT_KEYS, &plan->order, keys)
+                             : WITH_SIZE(size, flags_of_stage, OF_INTEGER_KEYS, &plan->order, keys);
         own.first = (found | (self->number == 0 && lf_thread_index() == 0)) & own.all;
         return own;
     }

@@ -26,9 +26,6 @@ typedef struct tile {
      : (size) == 2 ? function(2, __VA_ARGS__)                                                      \
                    : function(1, __VA_ARGS__))
 
-/* The same for the size of a key or value. */
-#define WITH_WIDTH(size, ...) WITH_SIZE(PLAIN ? WIDTH : (size), __VA_ARGS__)
-
 LF_DEVICE uint8_t *shared_at(uint32_t offset) { return (uint8_t *)lf_shared_memory() + offset; }
 LF_DEVICE lf_tile_notes *notes(void) { return (lf_tile_notes *)lf_shared_memory(); }
 LF_DEVICE uint32_t warp_index(void) { return lf_thread_index() / LF_WARP; }
