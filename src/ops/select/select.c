@@ -26,7 +26,7 @@ static int32_t line_rank(const lf_view *items, const lf_condition *conditions, i
         if (mask->flags && !mask->bits)
             return LF_MINIMUM(LF_MAXIMUM(mask->flags->rank, 0), items->rank);
     }
-    bool has_item_axes = output && output->rank > 1 && output->rank <= items->rank;
+    bool has_item_axes = output && output->rank > 1 && output->rank <= items->rank + 1;
     return has_item_axes ? items->rank - output->rank + 1 : items->rank;
 }
 
