@@ -21,7 +21,6 @@ typedef struct lf_tile_notes {
     alignas(LF_STAGE_CHUNK) uint32_t warp_sizes[LF_WARPS];
     int64_t earlier[LF_MOST_TESTS]; /* the items of each part before the tile */
     int64_t last_head;              /* and the last of those heads */
-    uint32_t warp_ends[LF_WARPS];   /* in a packed tile, one past the last head of each, or 0 */
     uint32_t ticket;
 } lf_tile_notes;
 
@@ -67,8 +66,8 @@ typedef struct lf_compact_arguments {
     uint32_t quick_stagings; /* so many of the first are dense, and aligned in each whole tile */
     lf_staging stagings[LF_SOURCES + LF_MASKS];
     uint32_t source_stages[LF_SOURCES], mask_stages[LF_MASKS]; /* offsets; the list covers masks */
-    uint32_t second_stage, flag_stage; /* of a packed tile; 0 if it needs none */
-    uint32_t listed_parts;             /* a bit for each */
+    uint32_t second_stage;                                     /* of a packed tile, or 0 */
+    uint32_t listed_parts;                                     /* a bit for each */
     lf_route routes[LF_MOST_PARTS];
 } lf_compact_arguments;
 
@@ -77,7 +76,7 @@ LF_INLINE const lf_flags *lf_mask_of(const lf_compaction *plan, uint32_t number)
 }
 
 /* A plain compaction has no slices, coordinates or inverse, and moves only staged items. Where they
- * have one or two bytes, it also has one source and one test at most. */
+ * have one or two bytes, it also has just one source, one test at most, and no numbers to write. */
 typedef struct lf_compact_layout {
     uint32_t width; /* of its keys and values if it is plain, and else 0 */
     int32_t shared_bytes;

@@ -9,7 +9,8 @@
  *
  * An entry's high bits count the tiles that have done so. A tile's number, written in the radix,
  * says how many entries of each level come before it, and a warp reads them all. So no wait is
- * longer than one step. An entry's second word is for the second part, or the tile's last head. */
+ * longer than one step. An entry's second word is for the second part; or at level 0, where the
+ * tile's last head ends, if it has one. */
 #pragma once
 
 #include "backend/fault.h"
@@ -98,8 +99,8 @@ LF_DEVICE int64_t find_last_head(const lf_compact_arguments *arguments, board se
     LF_ROLLED
     for (uint32_t step = 0; step < 2 * LF_BOARD_LEVELS && level < self.shape->levels; step++) {
         uint32_t own = group + warp_lane();
-        bool any = own < index && await_count(self, level, own, 0) > 0;
-        uint32_t found = (uint32_t)lf_warp_ballot(any, LF_WARP);
+        uint64_t seen = own < index ? await_count(self, level, own, level == 0) : 0;
+        uint32_t found = (uint32_t)lf_warp_ballot(seen > 0, LF_WARP);
         if (!found) {
             index = index_at(++level, number);
             group = index & -(uint32_t)LF_WARP;
@@ -107,7 +108,8 @@ LF_DEVICE int64_t find_last_head(const lf_compact_arguments *arguments, board se
         }
         uint32_t last = group + highest_bit(found);
         if (level-- == 0)
-            return tile_start(arguments, last) + (int64_t)await_count(self, 0, last, 1);
+            return tile_start(arguments, last) +
+                   lf_shuffle_word((uint32_t)seen, last % LF_WARP, LF_WARP) - 1;
         group = last * LF_WARP;
         index = group + LF_WARP;
     }

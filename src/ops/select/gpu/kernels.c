@@ -7,7 +7,7 @@
 LF_KERNEL(compact, LF_BLOCK, lf_compact_arguments) {
     if (arguments.cleared > 0)
         clear_board(&arguments);
-    else if (WIDTH == 1 || WIDTH == 2)
+    else if (PACKS)
         compact_by_packing(&arguments);
     else
         compact_by_list(&arguments);

@@ -37,16 +37,12 @@ typedef struct footprint {
 
 static bool packs(const footprint *each) { return each->width == 1 || each->width == 2; }
 
-static bool has_numbers(const lf_compaction *plan) {
-    return plan->places.to.size + plan->lengths.size > 0;
-}
-
 static uint32_t plain_width(const lf_compaction *plan, int64_t keys, int64_t values) {
-    bool both = keys > 0 && values > 0;
+    int64_t width = keys + values > 0 ? LF_MAXIMUM(keys, values) : 4;
+    bool both = keys > 0 && values > 0, numbers = plan->places.to.size + plan->lengths.size > 0;
     if ((both && keys != values) || plan->places.rank > 1 || plan->inverse.size > 0)
         return 0;
-    uint32_t width = (uint32_t)LF_MAXIMUM(LF_MAXIMUM(keys, values), 1);
-    return width <= 2 && (both || plan->test_count > 1) ? 0 : width;
+    return width <= 2 && (both || numbers || plan->test_count > 1) ? 0 : (uint32_t)width;
 }
 
 static footprint measure(const lf_compaction *plan) {
@@ -74,7 +70,7 @@ static uint32_t choose_tile(const lf_processor *processor, int64_t length, const
     int64_t staged = each->sources[LF_FROM_KEYS] + each->sources[LF_FROM_VALUES];
     int64_t step = packs(each) ? LF_WARPS * LF_PACKED_BYTES / each->width : LF_WARP_ITEMS;
     int64_t bytes = packs(each) ? LF_PACKING_TILE_BYTES : LF_LISTING_TILE_BYTES;
-    int64_t most = bytes / LF_MAXIMUM(staged + each->front + each->second, 1);
+    int64_t most = bytes / (staged + each->front + each->second);
     if (!packs(each))
         most = LF_MINIMUM(most, LF_WARPS * LF_WARP_ITEMS);
     if (each->unstaged > 0)
@@ -107,9 +103,7 @@ static int32_t lay_out_stages(lf_compact_arguments *self, const footprint *each)
         masks += items;
     }
     self->second_stage = each->second > 0 ? used : 0;
-    used += (uint32_t)each->second * items;
-    self->flag_stage = packs(each) && has_numbers(plan) ? used : 0;
-    return (int32_t)(used + (self->flag_stage ? items / 8 : 0) + LF_STAGE_CHUNK);
+    return (int32_t)(used + each->second * items + LF_STAGE_CHUNK);
 }
 
 static bool is_aligned(const lf_staging *input, uint32_t skipped) {

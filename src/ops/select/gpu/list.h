@@ -27,16 +27,20 @@ LF_DEVICE void list_together(uint32_t flags, uint32_t start) {
 
 /* The thread's flagged items go to the list from `start` on. */
 LF_DEVICE void list_items(uint32_t flags, uint32_t start) {
-    uint32_t total = lf_warp_total(LF_COUNT_ONES(flags));
-    if (total == 0)
-        return;
-    if (total > LF_CROWDED_WARP) {
+    enum { AT_ONCE = 4 };
+    if (lf_warp_total(LF_COUNT_ONES(flags)) > LF_CROWDED_WARP) {
         list_together(flags, start);
         return;
     }
-    uint8_t *next = (uint8_t *)list_at(start);
     uint32_t first = fresh_thread_index() * LF_WORD_ITEMS;
-    LF_UNROLL
-    for (uint32_t i = 0; i < LF_WORD_ITEMS; i++)
-        next = append_if(flags, i, next, sizeof(uint16_t), first + i);
+    LF_ROLLED
+    for (uint16_t *next = list_at(start); flags; next += AT_ONCE) {
+        LF_UNROLL
+        for (uint32_t i = 0; i < AT_ONCE; i++, flags &= flags - 1) {
+            uint32_t below = (flags - 1) & ~flags;
+            LF_FORGET(below); /* one count of bits is quicker than a count of trailing zeros */
+            if (flags)
+                next[i] = (uint16_t)(first + LF_COUNT_ONES(below));
+        }
+    }
 }

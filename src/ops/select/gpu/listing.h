@@ -33,10 +33,12 @@ LF_DEVICE void publish_counts(const lf_compaction *plan, board shared, const til
     publish_count(shared, self, 0, first_of(found.total));
     if (plan->test_count > 1)
         publish_count(shared, self, 1, second_of(found.total));
-    if (plan->lengths.size > 0 && is_followed(self) && own.first &&
-        found.earlier + LF_COUNT_ONES(own.first) == found.total)
+    bool has_last = found.total > 0
+                        ? own.first && found.earlier + LF_COUNT_ONES(own.first) == found.total
+                        : lf_thread_index() == 0;
+    if (plan->lengths.size > 0 && is_followed(self) && has_last)
         publish(shared, 0, self->number, 1,
-                lf_thread_index() * LF_WORD_ITEMS + highest_bit(own.first));
+                own.first ? lf_thread_index() * LF_WORD_ITEMS + highest_bit(own.first) + 1 : 0);
 }
 
 LF_DEVICE void list_parts(const lf_compact_arguments *arguments, words own, counts found) {

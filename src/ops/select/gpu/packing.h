@@ -5,12 +5,17 @@
  *     lane         0       1            31           0
  *     round        0       0             0           1
  *
- * The second part goes to a stage of its own, and so do the flags if indices or lengths are wanted.
- * After the look-back (board.h), the warp copies its runs out. */
+ * The second part goes to a stage of its own. After the look-back (board.h), the warp copies its
+ * runs out. */
 #pragma once
 
 #include "ops/select/gpu/chunks.h"
-#include "ops/select/gpu/warp_writes.h"
+#include "ops/select/gpu/tile.h"
+
+/* A warp's items of the tile. */
+typedef struct warp_run {
+    uint32_t first, end;
+} warp_run;
 
 /* The flags of a chunk's items, from the tile's item `first` on. */
 LF_DEVICE uint32_t chunk_mask(uint32_t size, const lf_flags *mask, uint32_t stage, uint32_t first) {
@@ -39,17 +44,23 @@ LF_DEVICE uint32_t chunk_flags(uint32_t size, flag_kind kind, const lf_compact_a
     return flags;
 }
 
+/* The step to the next place comes from the flag's bit: one under the store's own predicate would
+ * reuse its register, and so wait for it. */
 LF_DEVICE void pack_chunk(uint32_t size, chunk items, uint32_t flags, uint8_t *to) {
     LF_UNROLL
-    for (uint32_t i = 0; i < LF_STAGE_CHUNK / size; i++)
-        to = append_if(flags, i, to, size, items[i * size / 4] >> i * size % 4 * 8);
+    for (uint32_t i = 0; i < LF_STAGE_CHUNK / size; i++) {
+        uint32_t flag = flags & 1U << i;
+        LF_FORGET(flag);
+        if (flag)
+            lf_store_bits(to, size, items[i * size / 4] >> i * size % 4 * 8);
+        to += i == 0 ? flag * size : flag >> (i + 1 - size);
+    }
 }
 
 /* Returns the number of items in the first part. `carried` is the word before the first key. */
 LF_DEVICE uint32_t pack_run(uint32_t size, flag_kind kind, const lf_compact_arguments *arguments,
                             const tile *self, warp_run run, uint32_t carried) {
-    uint32_t each = LF_STAGE_CHUNK / size, stage = arguments->stagings[0].offset, kept = 0,
-             unmoved = 0;
+    uint32_t each = LF_STAGE_CHUNK / size, stage = arguments->stagings[0].offset, kept = 0;
     uint32_t forced = kind >= OF_INTEGER_KEYS && self->number == 0 && lf_thread_index() == 0;
     LF_ROLLED
     for (uint32_t round = run.first; round < run.end; round += LF_WARP * each, forced = 0) {
@@ -62,24 +73,17 @@ LF_DEVICE uint32_t pack_run(uint32_t size, flag_kind kind, const lf_compact_argu
         }
         uint32_t all = (1U << LF_MINIMUM(run.end - LF_MINIMUM(first, run.end), each)) - 1;
         uint32_t flags = (chunk_flags(size, kind, arguments, items, before, first) | forced) & all;
-        if (arguments->flag_stage)
-            lf_store_bits(shared_at(arguments->flag_stage + first / 8), 2 / size, flags);
-        if (arguments->plan.move_count == 0 ||
-            !lf_warp_any((flags | arguments->second_stage) != 0, LF_WARP)) {
-            unmoved += LF_COUNT_ONES(flags);
-            continue;
-        }
         uint32_t own = LF_COUNT_ONES(flags), sum = warp_sum_so_far(own), earlier = kept + sum - own;
         uint32_t more = lf_shuffle_word(sum, LF_WARP - 1, LF_WARP);
         lf_warp_barrier(LF_WARP);
-        if (kept + more < round - run.first + LF_WARP * each)
+        if (more > 0 && kept + more < round - run.first + LF_WARP * each)
             pack_chunk(size, items, flags, shared_at(stage + (run.first + earlier) * size));
         if (arguments->second_stage)
             pack_chunk(size, items, all & ~flags,
                        shared_at(arguments->second_stage + (first - earlier) * size));
         kept += more;
     }
-    return kept + lf_warp_total(unmoved);
+    return kept;
 }
 
 LF_DEVICE uint32_t pack_sized(uint32_t size, const lf_compact_arguments *arguments,
@@ -94,6 +98,42 @@ LF_DEVICE uint32_t pack_sized(uint32_t size, const lf_compact_arguments *argumen
     return plan->tests[0].arc.magnitude
                ? pack_run(size, OF_FLOATS, arguments, self, run, carried)
                : pack_run(size, OF_INTEGERS, arguments, self, run, carried);
+}
+
+LF_DEVICE uint32_t word_at(const uint32_t *words, uint32_t shift) {
+    return (uint32_t)(((uint64_t)words[1] << 32 | words[0]) >> shift);
+}
+
+/* A warp copies bytes from an aligned place in shared memory, in whole cache lines of the output.
+ */
+LF_DEVICE void copy_run(uint8_t *output, uint32_t stage, uint32_t bytes) {
+    enum { ROUND = LF_WARP * 4, AT_ONCE = 4 };
+    uint32_t head = LF_MINIMUM((uint32_t)(-(uintptr_t)output % 4), bytes);
+    uint32_t end = bytes - (bytes - head) % 4,
+             odd = warp_lane() + (warp_lane() < head ? 0 : end - head);
+    if (odd < bytes)
+        output[odd] = *shared_at(stage + odd);
+    uint32_t at = (warp_lane() * 4 - (uint32_t)(uintptr_t)output) % ROUND, shift = at % 4 * 8;
+    const uint32_t *words = (const uint32_t *)shared_at(stage) + at / 4;
+    uint32_t lead = -(uint32_t)(uintptr_t)output % ROUND;
+    if (at < lead) { /* the lanes that end the first line */
+        if (at < end)
+            *(uint32_t *)(output + at) = word_at(words, shift);
+        at += ROUND, words += LF_WARP;
+    }
+    LF_ROLLED
+    for (; at + (AT_ONCE - 1) * ROUND < end; at += AT_ONCE * ROUND, words += AT_ONCE * LF_WARP) {
+        uint32_t held[AT_ONCE];
+        LF_UNROLL
+        for (uint32_t i = 0; i < AT_ONCE; i++)
+            held[i] = word_at(words + i * LF_WARP, shift);
+        LF_UNROLL
+        for (uint32_t i = 0; i < AT_ONCE; i++)
+            *(uint32_t *)(output + at + i * ROUND) = held[i];
+    }
+    LF_ROLLED
+    for (; at < end; at += ROUND, words += LF_WARP)
+        *(uint32_t *)(output + at) = word_at(words, shift);
 }
 
 LF_DEVICE void move_runs(const lf_compact_arguments *arguments, const tile *self, warp_run run,
@@ -113,17 +153,6 @@ LF_DEVICE void move_runs(const lf_compact_arguments *arguments, const tile *self
     }
 }
 
-/* One past the last head of the tile's warps below `end`, or 0. */
-LF_DEVICE uint32_t end_of_heads(uint32_t end) {
-    return last_word(warp_lane() < LF_WARPS ? notes()->warp_ends[warp_lane()] : 0, end,
-                     &(uint32_t){});
-}
-
-LF_DEVICE int64_t head_before(const tile *self, uint32_t warp) {
-    uint32_t end = end_of_heads(warp);
-    return end > 0 ? self->first + end - 1 : notes()->last_head;
-}
-
 LF_DEVICE void compact_by_packing(const lf_compact_arguments *arguments) {
     const lf_compaction *plan = &arguments->plan;
     board shared;
@@ -141,33 +170,17 @@ LF_DEVICE void compact_by_packing(const lf_compact_arguments *arguments) {
         lf_block_barrier();
     }
     uint32_t kept = pack_sized(WIDTH == 1 ? 1 : 2, arguments, &self, run, carried);
-    bool measures = plan->lengths.size > 0;
-    if (measures) {
-        lf_warp_barrier(LF_WARP);
-        notes()->warp_ends[warp_index()] = kept > 0 ? end_of_flags(arguments->flag_stage, run) : 0;
-    }
 
     /* Count, and look back. */
     counts found = add_up_warps(kept);
     publish_count(shared, &self, 0, found.total);
     if (found.total == 0 && !arguments->second_stage && !self.last)
         return;
-    if (measures && is_followed(&self) && warp_index() == 0) {
-        uint32_t end = end_of_heads(LF_WARPS);
-        if (warp_lane() == 0)
-            publish(shared, 0, self.number, 1, end - 1);
-    }
     look_back(arguments, shared, &self);
 
     /* Write. */
     int64_t earlier = notes()->earlier[0];
     move_runs(arguments, &self, run, kept, earlier + found.earlier);
-    if (arguments->flag_stage && kept > 0)
-        number_flags(arguments, &self, run, earlier + found.earlier,
-                     measures ? head_before(&self, warp_index()) : 0);
-    if (!self.last)
-        return;
-    int64_t head = measures ? head_before(&self, LF_WARPS) : 0;
-    if (lf_thread_index() == 0)
-        close_line(arguments, &self, earlier + found.total, 0, head);
+    if (self.last && lf_thread_index() == 0)
+        close_line(arguments, &self, earlier + found.total, 0, 0);
 }

@@ -10,6 +10,8 @@ enum { PLAIN_any, PLAIN_plain };
 enum { BYTES_u8 = 1, BYTES_u16 = 2, BYTES_u32 = 4, BYTES_u64 = 8 };
 enum { PLAIN = LF_PASTE(PLAIN_, LF_CLASS), WIDTH = PLAIN ? LF_PASTE(BYTES_, LF_LANE) : 0 };
 
+static constexpr bool PACKS = WIDTH == 1 || WIDTH == 2;
+
 typedef uint32_t chunk __attribute__((vector_size(LF_STAGE_CHUNK), may_alias));
 
 typedef struct tile {
@@ -42,18 +44,6 @@ LF_DEVICE uint32_t fresh_thread_index(void) {
     uint32_t thread = lf_thread_index();
     LF_FORGET(thread);
     return thread % LF_BLOCK;
-}
-
-/* Stores an item of one or two bytes in shared memory if flag `index` is set, and gives the next
- * place. That comes from the flag's bit: a step under the store's own predicate would reuse its
- * register, and so wait for it. */
-LF_DEVICE uint8_t *append_if(uint32_t flags, uint32_t index, uint8_t *place, uint32_t size,
-                             uint32_t item) {
-    uint32_t flag = flags & 1U << index;
-    LF_FORGET(flag);
-    if (flag)
-        lf_store_bits(place, size, item);
-    return place + (index == 0 ? flag * size : flag >> (index + 1 - size));
 }
 
 /* The items from `begin` on, one by one. */

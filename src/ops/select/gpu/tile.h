@@ -128,7 +128,7 @@ LF_DEVICE void look_back(const lf_compact_arguments *arguments, board shared, co
     if (job < LF_MOST_TESTS) {
         bool asks = job < LF_MAXIMUM(plan->test_count, 1) && self->number > 0;
         notes()->earlier[job] = asks ? count_before(shared, self->number, job) : 0;
-    } else if (job == LF_MOST_TESTS && plan->lengths.size > 0) {
+    } else if (!PACKS && job == LF_MOST_TESTS && plan->lengths.size > 0) {
         notes()->last_head = self->number > 0 ? find_last_head(arguments, shared, self->number) : 0;
     }
     lf_block_barrier();
