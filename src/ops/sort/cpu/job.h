@@ -148,6 +148,9 @@ void lf_sort_bare(const lf_sort_worker *worker, const lf_sort_span *span);
 void lf_sort_write_words(const lf_sort_worker *worker, lf_sort_column to, const void *words,
                          int32_t count);
 
+/* tally.c, which may refuse. */
+bool lf_sort_if_tallied(const lf_sort_worker *worker, const lf_sort_span *span);
+
 /* ranked.c. Null `rows` stand for one. */
 void lf_sort_ranked(const lf_sort_worker *worker, const lf_sort_span *span,
                     const lf_sort_rows *rows);

@@ -37,3 +37,6 @@ bool lf_sort_pass_count(const lf_sort_pass *pass);
 
 /* Takes the counts, forms buckets of about `aim` items, fills them and sorts them. */
 void lf_sort_pass_finish(lf_sort_pass *pass, int64_t aim);
+
+/* packed.c: finishes a counted pass over the high byte of 16 bits, unless it refuses. */
+bool lf_sort_if_packed(const lf_sort_pass *pass);

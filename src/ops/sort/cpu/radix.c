@@ -40,7 +40,8 @@ static void sort_by_two_bytes(lf_sort_pass *pass) {
     lf_sort_pass_by_byte(pass, pass->leader->job->least, 1);
     pass->span.narrow = true;
     lf_sort_pass_count(pass);
-    lf_sort_pass_finish(pass, 1);
+    if (!lf_sort_if_packed(pass))
+        lf_sort_pass_finish(pass, 1);
 }
 
 void lf_sort_by_radix(const lf_sort_worker *worker, const lf_sort_span *span) {

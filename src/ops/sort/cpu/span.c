@@ -54,8 +54,11 @@ void lf_sort_one(const lf_sort_worker *worker, const lf_sort_span *span) {
     bool bare = job->sampled || (job->direct && !span->bucket);
     int32_t most = bare ? job->block : span->narrow ? LF_SORT_COUNTED_ITEMS : job->leaf;
     if (span->count > most || own.team)
-        sort_long(&own, span);
-    else if (bare)
+        return sort_long(&own, span);
+    if (job->bare && !job->direct && span->count >= LF_SORT_TALLIED_ITEMS &&
+        lf_sort_if_tallied(&own, span))
+        return;
+    if (bare)
         lf_sort_bare(&own, span);
     else
         lf_sort_ranked(&own, span, nullptr);

@@ -26,6 +26,10 @@ enum {
     LF_SORT_FEW_KEYS = 64,           /* different ones */
     LF_SORT_FEW_KEYS_PER_LANE = 4,   /* if they are ranked */
 
+    /* Short lines with few different keys. */
+    LF_SORT_TALLIED_ITEMS = 512, /* at least */
+    LF_SORT_TALLY_PROBES = 24,
+
     /* The sample sort. */
     LF_SORT_BLOCK_BYTES = 256 << 10,      /* of words */
     LF_SORT_LEAST_BLOCK_BYTES = 64 << 10, /* where scratch is short */
