@@ -1,4 +1,4 @@
-/* Long lines of keys that lead the GPU's radix sort through each of its schedules. */
+/* Long lines of keys that lead the GPU's radix and bucket sorts through each of their ways. */
 #include "support/fixture.h"
 
 #include <stdlib.h>
@@ -70,14 +70,19 @@ static void expect_pairs_in_place(const line *self, int64_t width, const lf_sort
     expect_items(payload, moved);
 }
 
+static void expect_indices(const line *self) {
+    lf_tensor *keys = tensor_of(self->type, SHAPE(self->length), self->keys);
+    lf_tensor *indices = blank(LF_I64, SHAPE(self->length));
+    succeed(lf_argsort(context, keys, nullptr, indices, nullptr));
+    expect_items(indices, self->indices);
+}
+
 static void expect_every_form(lf_type type, key_maker *make, int64_t value_width) {
     line self = line_of(type, LENGTH, LENGTH, make);
-    lf_tensor *keys = tensor_of(type, SHAPE(LENGTH), self.keys);
-    lf_tensor *sorted = blank(type, SHAPE(LENGTH)), *indices = blank(LF_I64, SHAPE(LENGTH));
-    succeed(lf_sort(context, keys, sorted, nullptr));
+    lf_tensor *sorted = blank(type, SHAPE(LENGTH));
+    succeed(lf_sort(context, tensor_of(type, SHAPE(LENGTH), self.keys), sorted, nullptr));
     expect_items(sorted, self.sorted);
-    succeed(lf_argsort(context, keys, nullptr, indices, nullptr));
-    expect_items(indices, self.indices);
+    expect_indices(&self);
     expect_keys_in_place(&self, nullptr);
     expect_pairs_in_place(&self, value_width, nullptr);
 }
@@ -139,8 +144,12 @@ static void a_count_leaves_the_rest_alone(void **) {
     }
 }
 
+static bool is_emu64(void) { return on_emulator() && tested->device.index == 64; }
+
 /* The look-back's sums start again after a number of tiles that grows with the device. */
 static void sums_carry_across_stretches(void **) {
+    if (is_emu64()) /* waves have no part in it */
+        skip();
     int64_t length = on_emulator() ? 500000 : 30000000;
     uint16_t *items = host_memory(2 * (size_t)length), *sorted = host_memory(2 * (size_t)length);
     int64_t *counts = host_memory(sizeof(int64_t) << 16);
@@ -154,6 +163,37 @@ static void sums_carry_across_stretches(void **) {
     expect_items(keys, sorted);
 }
 
+static uint64_t few_values(uint64_t bits, int64_t) { return scrambled(bits % 20); }
+
+/* No sample is likely to see it. */
+static uint64_t few_and_a_stranger(uint64_t bits, int64_t index) {
+    return index == 777 ? 5 : few_values(bits, index);
+}
+
+/* These overfill a bucket, but by too little for the samples to give the line up. */
+static uint64_t one_crowd(uint64_t bits, int64_t index) {
+    return index % 21 || index > 21 * 8300 ? bits : 0x7000000 + bits % 50;
+}
+
+/* The bucket sort takes only lines that are long for the device. */
+static void expect_by_buckets(key_maker *make, int64_t emulated_length) {
+    if (is_emu64()) /* it has too little shared memory */
+        skip();
+    int64_t length = on_emulator() ? emulated_length : 9000001;
+    line self = line_of(LF_U32, length, length, make);
+    expect_indices(&self);
+    expect_keys_in_place(&self, nullptr);
+    if (length < 2 * LENGTH || !on_emulator())
+        expect_pairs_in_place(&self, 4, nullptr);
+}
+
+static void few_values_take_one_split(void **) {
+    expect_by_buckets(few_values, LENGTH);
+    expect_by_buckets(few_and_a_stranger, LENGTH);
+}
+
+static void a_large_bucket_is_merged(void **) { expect_by_buckets(one_crowd, 190001); }
+
 static bool has_kernels(const backend *self) { return self->device.kind != LF_DEVICE_CPU; }
 
 int main(void) {
@@ -163,6 +203,8 @@ int main(void) {
         cmocka_unit_test(a_failed_mend_takes_a_second_round),
         cmocka_unit_test(a_count_leaves_the_rest_alone),
         cmocka_unit_test(sums_carry_across_stretches),
+        cmocka_unit_test(few_values_take_one_split),
+        cmocka_unit_test(a_large_bucket_is_merged),
     };
     return run_on_backends(tests, LF_LENGTH(tests), has_kernels);
 }

@@ -91,6 +91,23 @@ static void rows_that_end_just_past_a_warp(void **) {
     check_lines(LF_I32, 3, 2, 4097, 1);
 }
 
+/* Rows that rise, that fall, and that fall with ties; and the same but for one key near the end. */
+static void rows_in_order(void **) {
+    static const int64_t steps[] = {1, -3, -1}, lengths[] = {100, 2049};
+    for (size_t i = 0; i < 4 * LF_LENGTH(steps); i++) {
+        int64_t length = lengths[i % 2], count = 9 * length;
+        model expected = model_for(count, 0);
+        for (int64_t at = 0; at < count; at++)
+            expected.keys[at] = at % length * steps[i / 4] / 2;
+        if (i / 2 % 2)
+            expected.keys[count - 1] = 0;
+        lf_tensor *keys = narrowed(LF_I32, SHAPE(9, length), expected.keys);
+        for (int64_t line = 0; line < 9; line++)
+            sort_line(expected, line * length, length, 1, 0);
+        check(expected, keys, SHAPE(9, length), SORT_OPTIONS(.axis = 1));
+    }
+}
+
 static void long_lines_across_memory(void **) {
     check_lines(LF_I32, ALL_I32, 2, 2100, 17);
     check_lines(LF_I64, ALL_I64, 1, 17000, 5); /* in three parts */
@@ -131,6 +148,7 @@ static void a_few_very_long_rows(void **) {
     if (on_emulator())
         skip();
     check_lines(LF_I32, ALL_I32, 2, (1 << 23) + 1, 1);
+    check_lines(LF_I16, INT16_MAX, 1, (1 << 20) + 1, 5);
 }
 
 static bool runs_kernels(const backend *self) { return self->device.kind != LF_DEVICE_CPU; }
@@ -139,6 +157,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_that_differ_in_their_low_bits_alone),
         cmocka_unit_test(rows_that_end_just_past_a_warp),
+        cmocka_unit_test(rows_in_order),
         cmocka_unit_test(long_lines_across_memory),
         cmocka_unit_test(lines_in_many_short_axes),
         cmocka_unit_test(segments_of_every_size),

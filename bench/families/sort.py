@@ -154,6 +154,7 @@ def fixed(gpu: bool) -> list[Case]:
         for type in ("u8", "i16", "f16", "bf16")
         for op in ("keys", "indices")
     ]
+    cases += [Sort(op, "i16", (items // 16, 25), (0,)) for op in ("keys", "indices")]
     kinds = [("keys", "i32", name) for name in (keys.DISTRIBUTIONS if gpu else ["uniform"])]
     kinds += [("pairs", "i32", "uniform")] * gpu
     kinds += [("keys", "f32", "normal"), ("indices", "f32", "normal")]

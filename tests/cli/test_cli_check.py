@@ -91,6 +91,8 @@ def test_basic_cases_launch_every_kernel(device: str) -> None:
     assert len(ran) > 200
     # Variance never takes the columns kernel, and only a HIP context starts with the self-test.
     empty = {(f"reduce_moments_{lane}", "reduce_columns") for lane in ("f32", "f64")}
+    if device == "emu64":  # it has too little shared memory for the bucket sort
+        empty |= {(m, k) for m, k in has if k.startswith("bucket_")}
     assert has - ran == empty | {("self_test_u32", "self_test")}
 
 

@@ -165,6 +165,7 @@ const family sort_cases = {
         {
             {{30000}, .neatness = ALIGNED},
             {{1500}},
+            {{100}},
             {{40, 100}, .axis = 1},
             {{300, 20}},
             {{9000}, .choice = BY_OFFSETS},

@@ -2,7 +2,7 @@
 #include "core/error.h"
 #include "ops/sort/gpu/radix/radix.h"
 #include "ops/sort/gpu/rows/rows.h"
-#include "ops/sort/gpu/rows/tuning.h"
+#include "ops/sort/gpu/short/short.h"
 
 static lf_sort_plan line_of(const lf_sort_plan *plan, int64_t index) {
     lf_offsets start = lf_axes_locate(&plan->lines, index);
@@ -18,8 +18,10 @@ static lf_sort_plan line_of(const lf_sort_plan *plan, int64_t index) {
 }
 
 lf_status lf_sort_gpu(lf_context *context, const lf_sort_plan *plan) {
+    if (lf_short_takes(context->processor, plan))
+        return lf_short_sort(context, plan);
     lf_sort_plan line = line_of(plan, 0);
-    if (!lf_radix_takes(&line) || (plan->line_count > 1 && plan->along.length < LF_RADIX_ROW_ITEMS))
+    if (!lf_radix_takes(&line) || (plan->line_count > 1 && !lf_radix_suits_rows(plan)))
         return lf_sort_rows(context, plan);
     for (int64_t index = 0; index < plan->line_count; index++) {
         line = line_of(plan, index);

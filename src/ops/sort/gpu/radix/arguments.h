@@ -84,9 +84,14 @@ typedef struct lf_radix_arguments {
     uint16_t *counts;
     uint32_t *bands;
     uint64_t *origins;
-    int64_t board_bytes; /* of all three, which follow each other */
+    int64_t board_bytes;      /* of all three, which follow each other */
+    const uint32_t *failures; /* of a bucket sort that went before, or null */
     uint64_t *fault;
 } lf_radix_arguments;
+
+LF_INLINE bool lf_is_sorted_already(const lf_radix_arguments *job) {
+    return job->failures && *job->failures == 0;
+}
 
 LF_INLINE uint32_t lf_cargo_bytes(lf_radix_cargo cargo) {
     return cargo == LF_CARGO_NONE ? 0 : cargo == LF_CARGO_8 ? 8 : 4;

@@ -20,6 +20,12 @@ typedef typeof(_Generic((word)0, uint32_t: (int32_t)0, default: (int64_t)0)) sig
 
 typedef LF_FOUR_WORDS chunk;
 
+LF_DEVICE void clear_chunks(void *memory, int64_t bytes, uint32_t first, uint32_t step) {
+    LF_ROLLED
+    for (uint32_t at = first; at < bytes / (int64_t)sizeof(chunk); at += step)
+        ((chunk *)memory)[at] = (chunk){};
+}
+
 enum { MENDS = KEY_BYTES >= LF_RADIX_MENDED_SIZE };
 
 static constexpr word SIGN = (word)1 << (KEY_BITS - 1);
@@ -52,6 +58,16 @@ typedef struct field {
 /* All that the order compares. */
 LF_DEVICE field whole_field(const lf_sort_order *order) {
     return (field){(word)order->mask << order->shift, (word)order->flip << order->shift};
+}
+
+LF_DEVICE field field_at(const lf_sort_order *order, uint32_t positions) {
+    word mask = 0;
+    LF_UNROLL
+    for (uint32_t position = 0; position < KEY_BYTES; position++)
+        mask |= positions >> position & 1 ? (word)(LF_RADIX - 1) << position * LF_RADIX_BITS : 0;
+    field whole = whole_field(order);
+    mask = mask << order->shift & whole.mask;
+    return (field){mask, whole.flip & mask};
 }
 
 LF_DEVICE word field_of(field bits, word risen) { return (risen & bits.mask) ^ bits.flip; }

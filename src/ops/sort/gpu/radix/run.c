@@ -2,6 +2,7 @@
 #include "backend/launch.h"
 #include "core/arithmetic.h"
 #include "core/error.h"
+#include "ops/sort/gpu/buckets/buckets.h"
 #include "ops/sort/gpu/radix/arguments.h"
 #include "ops/sort/gpu/radix/radix.h"
 
@@ -24,6 +25,10 @@ bool lf_radix_takes(const lf_sort_plan *plan) {
            (!plan->sorted_keys || strides[LF_SORTED_KEYS] == plan->key_size) &&
            (!plan->values || strides[LF_VALUES] == plan->value_size) &&
            strides[LF_SORTED_VALUES] == plan->value_size;
+}
+
+bool lf_radix_suits_rows(const lf_sort_plan *plan) {
+    return plan->along.length >= LF_RADIX_ROW_KEYS(plan->key_size);
 }
 
 static lf_radix_cargo choose_cargo(const lf_sort_plan *plan, bool widens) {
@@ -99,6 +104,8 @@ static lf_status provide_scratch(lf_context *context, const lf_sort_plan *plan,
     uintptr_t dropped = set_aside(&used, job->drops_keys ? turns * plan->key_size : 0);
     uintptr_t keys = set_aside(&used, turns * plan->key_size);
     uintptr_t values = set_aside(&used, turns * plan->value_size);
+    int64_t table_bytes = lf_bucket_table_bytes(context->processor, plan);
+    uintptr_t tables = set_aside(&used, table_bytes);
 
     lf_scratch scratch;
     LF_TRY(lf_scratch_get(context, (size_t)used, &scratch));
@@ -108,6 +115,7 @@ static lf_status provide_scratch(lf_context *context, const lf_sort_plan *plan,
     job->counts = (uint16_t *)(body + counts);
     job->bands = (uint32_t *)(body + bands);
     job->origins = (uint64_t *)(body + origins);
+    job->failures = table_bytes ? (uint32_t *)(body + tables) : nullptr;
     job->keys = (lf_radix_buffers){(uintptr_t)plan->keys,
                                    job->drops_keys ? body + dropped : (uintptr_t)plan->sorted_keys,
                                    body + keys};
@@ -135,6 +143,11 @@ lf_status lf_radix_sort(lf_context *context, const lf_sort_plan *plan) {
     lf_grid steps = plan_steps(context->processor, plan->key_size, &job);
     LF_TRY(lf_context_fault_word(context, &job.fault));
     LF_TRY(provide_scratch(context, plan, &job));
+    if (job.failures) {
+        lf_bucket_memory memory = {
+            {job.header, (void *)job.failures}, job.keys.output, job.keys.spare, job.values.spare};
+        LF_TRY(lf_bucket_sort(context, plan, memory));
+    }
     lf_module *module = &modules[lf_log2_up(plan->key_size)];
     LF_TRY(lf_launch(context, module, LF_RADIX_SURVEY, survey, &job, sizeof job));
     return lf_launch(context, module, LF_RADIX_STEPS, steps, &job, sizeof job);

@@ -2,8 +2,9 @@
  *
  * A position needs no pass if its digit never changes, or only repeats the sign. And once the
  * highest digits tell nearly all keys apart, mending (mend.h) does for all the lower ones. That is
- * judged as if digits were independent; where they are not, a second round takes every pass. Keys
- * that repeat make runs longer too, and show as counts that are uneven at every position. */
+ * judged as if digits were independent; where they are not, a sample may tell (twins.h), and else a
+ * second round takes every pass. Keys that repeat make runs longer too, and show as counts that are
+ * uneven at every position. */
 #pragma once
 
 #include "ops/sort/gpu/radix/keys.h"
@@ -74,7 +75,7 @@ LF_DEVICE uint32_t choose_high(const lf_radix_arguments *job, const spread *spre
 
 /* `findings` are the survey's. */
 LF_DEVICE lf_radix_schedule choose_steps(const lf_radix_arguments *job, const spread *spreads,
-                                         int64_t count, uint32_t findings) {
+                                         int64_t count, uint32_t findings, bool may_mend) {
     bool ranged = job->order.bits < KEY_BITS;
     uint32_t needed = 0, tile = job->each * LF_RADIX_THREADS(KEY_BYTES), slack = 0;
     float repeats = (float)count;
@@ -94,7 +95,7 @@ LF_DEVICE lf_radix_schedule choose_steps(const lf_radix_arguments *job, const sp
     schedule.ending_tiles = schedule.tiles;
     if (schedule.hasty)
         schedule.second = round_of(needed, IN_OUTPUT);
-    if (!MENDS || job->cargo == LF_CARGO_PLACE || repeats > LF_RADIX_REPEATS)
+    if (!may_mend || job->cargo == LF_CARGO_PLACE || repeats > LF_RADIX_REPEATS)
         return schedule;
     uint32_t high = choose_high(job, spreads, needed, count, &slack);
     if (high != needed) {

@@ -98,16 +98,6 @@ LF_DEVICE uint32_t first_ticket(const lf_radix_schedule *schedule, uint32_t numb
     return number * schedule->tiles + more;
 }
 
-LF_DEVICE field field_at(const lf_sort_order *order, uint32_t positions) {
-    word mask = 0;
-    LF_UNROLL
-    for (uint32_t position = 0; position < KEY_BYTES; position++)
-        mask |= positions >> position & 1 ? (word)(LF_RADIX - 1) << position * LF_RADIX_BITS : 0;
-    field whole = whole_field(order);
-    mask = mask << order->shift & whole.mask;
-    return (field){mask, whole.flip & mask};
-}
-
 LF_DEVICE step describe_step(const lf_radix_arguments *job, const lf_radix_schedule *schedule,
                              uint32_t number) {
     bool again = number >= schedule->first.steps;

@@ -73,6 +73,8 @@ LF_KERNEL(radix_steps, THREADS, lf_radix_arguments) {
     block_state *own = state();
     clear_row();
     lf_await_earlier_kernels();
+    if (lf_is_sorted_already(job))
+        return;
     uint32_t ticket = draw_ticket(job);
     if (this_thread() == 0) {
         own->schedule = job->control->schedule;

@@ -7,6 +7,7 @@
 
 #include "backend/fault.h"
 #include "ops/sort/gpu/radix/schedule.h"
+#include "ops/sort/gpu/radix/twins.h"
 
 enum {
     SURVEY_EACH = LF_SURVEY_EACH(KEY_BYTES),
@@ -32,12 +33,6 @@ LF_DEVICE int64_t read_count(const lf_radix_arguments *job) {
     if (lf_block_index() == 0 && lf_thread_index() == 0)
         lf_host_store(job->fault, lf_fault_word(LF_FAULT_COUNT, 0));
     return 0;
-}
-
-LF_DEVICE void clear_chunks(void *memory, int64_t bytes, uint32_t first, uint32_t step) {
-    LF_ROLLED
-    for (uint32_t at = first; at < bytes / (int64_t)sizeof(chunk); at += step)
-        ((chunk *)memory)[at] = (chunk){};
 }
 
 /* Returns, of a float, whether it is a NaN or -0; and of an integer, the bits unlike its sign. */
@@ -102,7 +97,16 @@ LF_DEVICE void add_to_header(const lf_radix_arguments *job, const uint32_t *coun
         lf_device_add64(&job->header->counts[position + 1][at % LF_RADIX], high);
 }
 
-LF_DEVICE void write_schedule(const lf_radix_arguments *job, spread *spreads, int64_t count) {
+/* In the counters' place. */
+typedef struct judgement {
+    uint32_t arrivals;
+    spread spreads[LF_RADIX_POSITIONS];
+    lf_radix_schedule mending;
+    twin_table twins;
+} judgement;
+
+LF_DEVICE void write_schedule(const lf_radix_arguments *job, judgement *own, int64_t count) {
+    spread *spreads = own->spreads;
     uint32_t thread = lf_thread_index(), position = thread / 32;
     uint32_t findings = job->header->findings;
     if (position < KEY_BYTES) {
@@ -111,10 +115,18 @@ LF_DEVICE void write_schedule(const lf_radix_arguments *job, spread *spreads, in
             spreads[position] = found;
     }
     lf_block_barrier();
+    bool may_mend = MENDS;
+    if (MENDS && count >= LF_RADIX_SAMPLED) {
+        if (thread == 0)
+            own->mending = choose_steps(job, spreads, count, findings, true);
+        lf_block_barrier();
+        may_mend =
+            own->mending.slack && !has_twins(job, &own->twins, own->mending.first.positions, count);
+    }
     if (thread != 0)
         return;
     job->header->arrivals = job->header->findings = 0;
-    job->control->schedule = choose_steps(job, spreads, count, findings);
+    job->control->schedule = choose_steps(job, spreads, count, findings, may_mend);
     job->control->tickets = 0;
     job->control->progress = 0;
     job->control->abandoned = 0;
@@ -127,6 +139,8 @@ LF_KERNEL(radix_survey, LF_SURVEY_THREADS, lf_radix_arguments) {
     clear_chunks(counters, words * sizeof *counters, thread, LF_SURVEY_THREADS);
     lf_block_barrier();
     lf_await_earlier_kernels();
+    if (lf_is_sorted_already(job))
+        return;
 
     int64_t count = read_count(job);
     clear_chunks(job->counts, job->board_bytes, lf_block_index() * LF_SURVEY_THREADS + thread,
@@ -145,5 +159,5 @@ LF_KERNEL(radix_survey, LF_SURVEY_THREADS, lf_radix_arguments) {
         counters[0] = lf_device_arrive(&job->header->arrivals);
     lf_block_barrier();
     if (counters[0] == lf_block_count(0) - 1)
-        write_schedule(job, (spread *)(counters + 4), count);
+        write_schedule(job, (judgement *)counters, count);
 }

@@ -5,6 +5,7 @@
 /* Keys that a thread holds. The runs that a pass writes are that long, and short ones are slow. */
 #define LF_RADIX_MOST_EACH(key_size) ((key_size) == 8 ? 24 : (key_size) == 4 ? 44 : 28)
 #define LF_RADIX_BLOCKS(key_size) ((key_size) == 4 ? 2 : 3) /* a multiprocessor, at most */
+#define LF_RADIX_ROW_KEYS(key_size) ((key_size) < 4 ? (key_size) << 19 : 1 << 21) /* at least */
 #define LF_RADIX_THREADS(key_size) 256
 
 enum {
@@ -28,11 +29,14 @@ enum {
  * and to occur so seldom. */
 static constexpr float LF_RADIX_MEAN_RUN = 0.6F, LF_RADIX_MEAN_RUN_OF_PAIRS = 2;
 static constexpr float LF_RADIX_REPEATS = 4;
+static constexpr float LF_RADIX_TWINS = 3;          /* times as many as expected, and one */
 static constexpr float LF_RADIX_SLACK_A_KEY = 1.5F; /* of the longest bunch expected */
 enum {
-    LF_RADIX_SLACK = 96,      /* besides */
-    LF_RADIX_SLACK_PARTS = 4, /* it takes at most one of these, of a tile */
-    LF_RADIX_REACH = 48,      /* the longest run that is mended */
+    LF_RADIX_SLACK = 96,        /* besides */
+    LF_RADIX_SLACK_PARTS = 4,   /* it takes at most one of these, of a tile */
+    LF_RADIX_REACH = 48,        /* the longest run that is mended */
+    LF_RADIX_SAMPLED = 1 << 20, /* so many keys are sampled for twins: see twins.h */
+    LF_RADIX_SAMPLE_EACH = 4,
     LF_RADIX_MENDED_SIZE = 8, /* narrower keys would be spared no more than it costs */
 };
 

@@ -35,6 +35,7 @@ LF_DEVICE void describe_lines(const work *self, uint32_t operand) {
     to->slots = ((lines << to->level) + LAST_SLOT) & ~(uint32_t)LAST_SLOT;
     to->lossy = rows->job.partial;
     to->failed = 0;
+    to->rises = to->falls = false;
 }
 
 LF_DEVICE void sort_lines(const lf_rows_job *rows, tile_kind kind, tile *own) {

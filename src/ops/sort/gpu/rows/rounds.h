@@ -7,6 +7,7 @@
  * four, with a round for each digit from the lowest. Device code. */
 #pragma once
 
+#include "ops/sort/gpu/rows/monotone.h"
 #include "ops/sort/gpu/rows/ties.h"
 
 #include <lanefold/kernel/radix_sort.h>
@@ -150,6 +151,8 @@ LF_DEVICE void sort_tile(const work *self, uint32_t level) {
     lf_block_barrier();
     if (job->payload == LF_PAYLOAD_VALUES)
         prefetch_operand(self, LF_VALUES);
-    sort_rounds(self, level, range);
+    if (self->kind != ROWS || self->tile->level < LF_GLANCED_LEVEL ||
+        !sort_if_monotone(self, has_row(self), is_direct(self)))
+        sort_rounds(self, level, range);
     deliver(self, is_direct(self));
 }

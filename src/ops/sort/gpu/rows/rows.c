@@ -1,14 +1,18 @@
 /* Long lines that lie across memory would use a few bytes of each sector, and lines in many short
  * axes would leave the tiles almost empty. Such operands are cast to and from dense copies, in
  * which the lines are then sorted in place. If the merges need a spare copy too, half of the lines
- * go at a time. */
+ * go at a time. The longest are then dense enough for the radix sort. */
 #include "ops/sort/gpu/rows/rows.h"
+#include "backend/held_scratch.h"
 #include "core/error.h"
+#include "ops/sort/gpu/radix/radix.h"
 #include "ops/sort/gpu/rows/launch.h"
 
 #include <lanefold/cast.h>
 
 typedef struct turning {
+    const lf_sort_plan *plan;
+    bool by_radix; /* the dense copies are then held scratch */
     bool turned[LF_MOST_OPERANDS];
     int32_t axis;     /* of lines, which is cut into parts */
     int64_t part;     /* its length in each */
@@ -30,7 +34,7 @@ static bool lies_across(const lf_sort_plan *plan, int operand) {
 static turning turning_for(const lf_sort_plan *plan, const lf_sort_job *job) {
     const lf_axes *lines = &plan->lines;
     int64_t length = plan->along.length, box = length;
-    turning self = {};
+    turning self = {plan};
     for (int32_t axis = 0; axis < lines->count; axis++) {
         box *= axis + 2 >= lines->count ? lines->axes[axis].length : 1;
         self.axis = lines->axes[axis].length > lines->axes[self.axis].length ? axis : self.axis;
@@ -50,6 +54,7 @@ static turning turning_for(const lf_sort_plan *plan, const lf_sort_job *job) {
             self.bytes[operand / 2] =
                 lf_round_up(items * size_of(plan, operand), LF_PART_ALIGNMENT);
     }
+    self.by_radix = self.bytes[0] + self.bytes[1] > 0 && lf_radix_suits_rows(plan);
     return self;
 }
 
@@ -89,6 +94,21 @@ static const lf_tensor *describe(const lf_context *context, const lf_sort_job *j
     return &to->tensor;
 }
 
+static lf_status sort_long_lines(lf_context *context, const turning *self, const lf_sort_job *dense,
+                                 const lf_axes *lines) {
+    lf_sort_plan plan = *self->plan;
+    plan.keys = dense->data[LF_KEYS];
+    plan.sorted_keys = dense->data[LF_SORTED_KEYS];
+    plan.values = dense->data[LF_VALUES];
+    plan.sorted_values = dense->data[LF_SORTED_VALUES];
+    plan.along = dense->along;
+    plan.lines = *lines;
+    plan.line_count = 1;
+    for (int32_t axis = 0; axis < lines->count; axis++)
+        plan.line_count *= lines->axes[axis].length;
+    return lf_sort_gpu(context, &plan);
+}
+
 static lf_status sort_part(lf_context *context, const turning *self, const lf_sort_job *job,
                            const lf_axes *lines, lf_scratch scratch) {
     lf_sort_job dense = *job;
@@ -105,11 +125,23 @@ static lf_status sort_part(lf_context *context, const turning *self, const lf_so
                            describe(context, &dense, &dense_lines, input, &copy), nullptr));
     lf_axes merged = dense_lines;
     lf_axes_normalise(&merged);
-    LF_TRY(lf_sort_in_tiles(context, &dense, &merged, nullptr, scratch));
+    LF_TRY(self->by_radix ? sort_long_lines(context, self, &dense, &merged)
+                          : lf_sort_in_tiles(context, &dense, &merged, nullptr, scratch));
     for (int output = LF_SORTED_KEYS; output < LF_MOST_OPERANDS; output += 2)
         if (self->turned[output])
             LF_TRY(lf_cast(context, describe(context, &dense, &dense_lines, output, &copy),
                            describe(context, job, lines, output, &given), nullptr));
+    return LF_OK;
+}
+
+static lf_status sort_parts(lf_context *context, const turning *self, const lf_sort_job *job,
+                            lf_scratch scratch) {
+    const lf_axes *lines = &self->plan->lines;
+    for (int64_t first = 0; first < lines->axes[self->axis].length; first += self->part) {
+        lf_axes some = *lines;
+        lf_sort_job part = part_from(self, *job, &some, first);
+        LF_TRY(sort_part(context, self, &part, &some, scratch));
+    }
     return LF_OK;
 }
 
@@ -119,17 +151,18 @@ lf_status lf_sort_rows(lf_context *context, const lf_sort_plan *plan) {
     turning self = turning_for(plan, &job);
     int64_t dense_bytes = self.bytes[0] + self.bytes[1],
             length = plan->lines.axes[self.axis].length;
+    if (self.by_radix) {
+        lf_held_scratch held;
+        LF_TRY(lf_scratch_hold(context, (size_t)dense_bytes, &held));
+        lf_status status = sort_parts(context, &self, &job, (lf_scratch){.body = held.memory});
+        lf_scratch_let_go(context, &held);
+        return status;
+    }
     int64_t lines = dense_bytes ? plan->line_count / length * self.part : plan->line_count;
     int64_t bytes = dense_bytes + lf_sort_scratch_bytes(context->processor, &job, lines, segments);
     lf_scratch scratch = {};
     if (bytes > 0)
         LF_TRY(lf_scratch_get(context, (size_t)bytes, &scratch));
-    if (dense_bytes == 0)
-        return lf_sort_in_tiles(context, &job, &plan->lines, segments, scratch);
-    for (int64_t first = 0; first < length; first += self.part) {
-        lf_axes some = plan->lines;
-        lf_sort_job part = part_from(&self, job, &some, first);
-        LF_TRY(sort_part(context, &self, &part, &some, scratch));
-    }
-    return LF_OK;
+    return dense_bytes ? sort_parts(context, &self, &job, scratch)
+                       : lf_sort_in_tiles(context, &job, &plan->lines, segments, scratch);
 }

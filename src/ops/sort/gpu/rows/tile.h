@@ -34,6 +34,7 @@ typedef struct tile {
     uint32_t limits[LF_SORT_BOX_AXES]; /* of a box, which the tensor's ends may cut short */
     uint32_t lossy;                    /* some key cannot be had back from its number */
     uint32_t failed;                   /* the last attempt of ties.h that did */
+    bool rises, falls;                 /* see monotone.h */
 } tile;
 
 /* For a warp's worth of items. */

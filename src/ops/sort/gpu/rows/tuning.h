@@ -11,6 +11,8 @@ enum {
     LF_TILE_SLOTS = LF_BLOCK * LF_ROW_SLOTS,
     LF_SHUFFLES = 8,        /* in flight together */
     LF_MENDING_MOVES = 160, /* a thread makes so many among ties before the block sorts again */
+    LF_GLANCED_LEVEL = 7,   /* lines with fewer levels are sorted even if in order */
+    LF_GLANCE = 2,          /* steps from a key to the next that are looked at together */
     LF_CROWDING_BITS = 5,   /* one digit will do if its fraction is so much shorter than an index */
 };
 
@@ -43,5 +45,4 @@ enum {
     LF_MERGE_EACH = LF_MERGE_ITEMS / LF_BLOCK + 1,
     LF_SEARCH_LANES = 4,
     LF_MERGERS_PER_UNIT = 4,
-    LF_RADIX_ROW_ITEMS = 1 << 22, /* rows so long go to the radix sort, one at a time */
 };
