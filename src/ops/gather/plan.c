@@ -48,6 +48,27 @@ void lf_index_lay_out(const lf_index_operands *given, lf_index_plan *plan) {
     plan->table = table->items ? table->data + start.of[LF_TABLE] : plan->list;
 }
 
+lf_axis lf_index_across(const lf_index_plan *plan, int32_t slice_axes, lf_axes *others) {
+    lf_axis across = {.length = 1};
+    others->count = 0;
+    for (int32_t i = 0; i < plan->lines.count + slice_axes; i++) {
+        lf_axis axis = i < slice_axes ? plan->slice.axes[i] : plan->lines.axes[i - slice_axes];
+        if (axis.length == 1)
+            continue;
+        bool nearer = across.length == 1 || lf_index_spacing(&axis) < lf_index_spacing(&across);
+        if (across.length > 1)
+            others->axes[others->count++] = nearer ? across : axis;
+        across = nearer ? axis : across;
+    }
+    lf_axes_normalise(others);
+    return across;
+}
+
+bool lf_index_is_inner(const lf_index_plan *plan, const lf_axis *across) {
+    return across->length == 1 ||
+           (plan->along.length > 1 && lf_index_spacing(&plan->along) <= lf_index_spacing(across));
+}
+
 static uint64_t steps_of(const lf_axis *axes, int32_t count) {
     uint64_t steps = 0;
     for (int32_t i = 0; i < count; i++)

@@ -54,6 +54,12 @@ LF_INLINE int64_t lf_index_spacing(const lf_axis *axis) {
                : LF_MINIMUM(lf_spacing(strides[LF_INDICES]), lf_spacing(strides[LF_TABLE]));
 }
 
+/* The innermost of the lines' axes and the slice's first `slice_axes`. Gives the rest too. */
+lf_axis lf_index_across(const lf_index_plan *plan, int32_t slice_axes, lf_axes *others);
+
+/* Whether `along` is nested inside such an axis. */
+bool lf_index_is_inner(const lf_index_plan *plan, const lf_axis *across);
+
 /* The bytes of a slice's innermost axis if it is dense in the list and the table, or else of one
  * item; and the largest power of two up to `most` that divides them and each such row's address. */
 typedef struct lf_index_row {

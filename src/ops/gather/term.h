@@ -32,3 +32,19 @@ LF_INLINE lane term_combine(lf_operator op, lane earlier, lane later) {
     default: return earlier + later;
     }
 }
+
+/* Runs a statement in which `type` is a constant: the given one, but u8 for bool. */
+#define WITH_TERM_TYPE(given, ...)                                                                 \
+    do {                                                                                           \
+        if (LANE_WIDTH == 64 || lf_item_size(given) == 4) {                                        \
+            constexpr lf_type type = LANE_WIDTH == 64 ? (LANE_IS_FLOAT ? LF_F64 : LF_U64)          \
+                                                      : (LANE_IS_FLOAT ? LF_F32 : LF_U32);         \
+            __VA_ARGS__;                                                                           \
+        } else if ((given) == (LANE_IS_FLOAT ? LF_F16 : LF_U16)) {                                 \
+            constexpr lf_type type = LANE_IS_FLOAT ? LF_F16 : LF_U16;                              \
+            __VA_ARGS__;                                                                           \
+        } else {                                                                                   \
+            constexpr lf_type type = LANE_IS_FLOAT ? LF_BF16 : LF_U8;                              \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
+    } while (0)

@@ -4,22 +4,9 @@
 void lf_sheets_orient(const lf_index_plan *plan, bool rows, lf_index_job *job) {
     job->plan = plan;
     job->row_bytes = rows ? lf_index_row_of(plan, 1).bytes : plan->item_size;
-    job->others.count = 0;
-    int32_t slices = plan->slice.count - (job->row_bytes > plan->item_size);
-    lf_axis across = {.length = 1};
-    for (int32_t i = 0; i < plan->lines.count + slices; i++) {
-        lf_axis axis = i < slices ? plan->slice.axes[i] : plan->lines.axes[i - slices];
-        if (axis.length == 1)
-            continue;
-        bool nearer = across.length == 1 || lf_index_spacing(&axis) < lf_index_spacing(&across);
-        if (across.length > 1)
-            job->others.axes[job->others.count++] = nearer ? across : axis;
-        across = nearer ? axis : across;
-    }
-    lf_axes_normalise(&job->others);
-    job->along_inner =
-        across.length == 1 ||
-        (plan->along.length > 1 && lf_index_spacing(&plan->along) <= lf_index_spacing(&across));
+    int32_t slice_axes = plan->slice.count - (job->row_bytes > plan->item_size);
+    lf_axis across = lf_index_across(plan, slice_axes, &job->others);
+    job->along_inner = lf_index_is_inner(plan, &across);
     job->inner = job->along_inner ? plan->along : across;
     job->outer = job->along_inner ? across : plan->along;
     bool far = plan->length * lf_magnitude(plan->step) > LF_STRIP_BYTES;

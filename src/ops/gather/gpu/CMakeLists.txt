@@ -1,4 +1,4 @@
-target_sources(lanefold PRIVATE run.c sweep.c)
+target_sources(lanefold PRIVATE run.c sheet.c sweep.c)
 
 add_subdirectory(combine)
 add_subdirectory(fold)

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "ops/gather/gpu/paths.h"
 #include "ops/gather/gpu/tuning.h"
+enum { LF_ONE = 1 };
 
 static void swap_sides(lf_axes *axes) {
     for (lf_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
@@ -35,7 +36,7 @@ static lf_status scatter_by_winners(lf_context *context, const lf_index_plan *pl
     contest.item_size = back.wide ? 8 : 4;
     contest.slice = (lf_axes){1, {{1}}};
     contest.slice_items = 1;
-    size_t bytes = (size_t)lay_out_winners(plan, &contest);
+    size_t bytes = (size_t)lf_round_up(lay_out_winners(plan, &contest), 16);
     LF_TRY(lf_scratch_get(context, bytes, &scratch));
     back.indices = contest.table = scratch.body;
     back.list = plan->table;
@@ -52,7 +53,6 @@ static lf_status scatter_by_winners(lf_context *context, const lf_index_plan *pl
         back.lines.axes[i].strides[LF_INDICES] = contest.lines.axes[i].strides[LF_TABLE];
         contest.lines.axes[i].strides[LF_LIST] = 0;
     }
-    LF_TRY(lf_zero(context, scratch.body, bytes));
     LF_TRY(lf_gpu_find_winners(context, &contest));
     return lf_gpu_move(context, &back, true);
 }
@@ -64,13 +64,18 @@ lf_status lf_index_gpu(lf_context *context, const lf_index_plan *plan) {
     int64_t across = plan->line_count * plan->slice_items;
     bool few = across * plan->along.length <= LF_FEW_ATOMICS;
     bool cached = plan->length * plan->item_size <= LF_ATOMIC_TABLE_BYTES;
+    bool narrow = lf_index_row_of(plan, 1).bytes < LF_ATOMIC_SLICE_BYTES, taken = false;
+    bool ordered = plan->kind == LF_SCATTER ? plan->slice_items == 1 : !lf_gpu_can_combine(plan);
+    if (LF_ONE == 2 || (LF_ONE && ordered && (narrow || few)))
+        LF_TRY(lf_gpu_tally(context, plan, &taken));
+    if (taken)
+        return LF_OK;
     if (plan->kind == LF_SCATTER) {
         bool dense = plan->length <= LF_WINNERS_PER_INDEX * plan->along.length ||
                      across * plan->length <= LF_FEW_WINNERS;
         if (plan->length > 0 && dense && (cached || slice_bytes >= LF_ATOMIC_SLICE_BYTES))
             return scatter_by_winners(context, plan);
-    } else if (lf_gpu_can_combine(plan) &&
-               (few || (cached && lf_index_row_of(plan, 1).bytes < LF_ATOMIC_SLICE_BYTES))) {
+    } else if (lf_gpu_can_combine(plan) && (few || (cached && narrow))) {
         return lf_gpu_combine(context, plan);
     }
     return lf_gpu_fold(context, plan);

@@ -100,7 +100,7 @@ static int64_t number_tiles(const draft *drafts, bool along_first, lf_sweep *swe
             axis->strides[operand] =
                 operand == LF_MARK ? each->marked : each->axis.strides[operand];
             if (i == sweep->walked)
-                sweep->hops[operand] = axis->strides[operand] * each->threads;
+                sweep->hops[operand] = (int32_t)(axis->strides[operand] * each->threads);
         }
     }
     return blocks;
@@ -135,13 +135,22 @@ int64_t lf_sweep_plan(const lf_processor *processor, const lf_index_plan *plan, 
         sweep->walked = own >= steps ? sweep->along : sweep->walked;
         steps = LF_MAXIMUM(steps, LF_MINIMUM(own, wish.steps));
     }
-    sweep->steps = (uint32_t)steps;
+    const draft *walked = &drafts[sweep->walked];
+    for (int operand = 0; operand < LF_MOST_OPERANDS; operand++)
+        if (lf_magnitude(walked->axis.strides[operand]) > INT32_MAX / walked->threads)
+            steps = 1;
+    /* The steps are spread evenly over the blocks. */
+    boxes = lf_divide_up(walked->axis.length, walked->threads);
+    sweep->steps = (uint32_t)lf_divide_up(boxes, lf_divide_up(boxes, steps));
+    sweep->origins[LF_LIST] = (uintptr_t)plan->list;
+    sweep->origins[LF_TABLE] = (uintptr_t)plan->table;
+    sweep->origins[LF_INDICES] = (uintptr_t)plan->indices;
     return number_tiles(drafts, wish.along_first, sweep);
 }
 
 lf_status lf_index_source_from(lf_context *context, const lf_index_plan *plan,
                                lf_index_source *source) {
-    *source = (lf_index_source){plan->indices, plan->length,       plan->step,
-                                plan->count,   .wide = plan->wide, .lenient = plan->lenient};
+    *source = (lf_index_source){plan->length, plan->step, plan->count, .wide = plan->wide,
+                                .lenient = plan->lenient};
     return lf_context_fault_word(context, &source->fault);
 }

@@ -23,13 +23,13 @@ typedef struct lf_sweep_axis {
 typedef struct lf_sweep {
     int32_t count, walked, along;
     uint32_t steps;
-    int64_t hops[LF_SWEEP_OPERANDS]; /* of a step */
+    uintptr_t origins[LF_SWEEP_OPERANDS];
+    int32_t hops[LF_SWEEP_OPERANDS]; /* of a step; where they would not fit, there is one step */
     lf_sweep_axis axes[LF_MAX_RANK]; /* in the order of the threads, the fastest first */
 } lf_sweep;
 
 /* What every kernel that reads the caller's indices is given. */
 typedef struct lf_index_source {
-    const char *indices;
     int64_t length, step;
     lf_segments count;
     uint64_t *fault;

@@ -23,10 +23,35 @@ enum {
     LF_LEAST_STRIP_WIDTH = 256,
 };
 
+/* Gather from shared memory. */
+enum {
+    LF_STAGED_THREADS = 512,
+    LF_MOST_CELLS = 8,           /* that a thread has in flight */
+    LF_STAGE_BYTES = 32 << 10,   /* unless one line has more */
+    LF_LEAST_STAGED_BYTES = 512, /* of a line */
+    LF_STAGED_PER_INDEX = 4,     /* items of the table, at most */
+    LF_STAGED_ITEMS_PER_UNIT = 4096,
+    LF_STAGED_BLOCKS_PER_UNIT = 6,
+    LF_MOST_STAGED_ITEMS = 1 << 22, /* of the list, in a block */
+};
+
+/* Scatter in shared memory. */
+enum {
+    LF_TALLY_WARPS = 2,
+    LF_TALLY_SLOT_BITS = 12, /* a warp has at most so many tallies, */
+    LF_TALLY_SLOTS = 512,    /* and takes more lines until it has these */
+    LF_TALLY_PER_INDEX = 8,
+    /* The times by which this way is weighed against a sort, in picoseconds. */
+    LF_TALLY_STEP_TIME = 4000, /* of one value in a warp */
+    LF_SORT_START_TIME = 18000000,
+    LF_SORT_STEP_TIME = 25,
+};
+
 /* Scatter. */
 enum {
     LF_COMBINE_BATCH = 4,
     LF_COMBINE_STEPS = 256,
+    LF_RESET_WORDS = 4,
     LF_CACHE_BYTES = 32 << 10,
     LF_ATOMIC_SLICE_BYTES = 64,       /* wider slices are sorted, */
     LF_FEW_ATOMICS = 1 << 22,         /* unless all have so few items */

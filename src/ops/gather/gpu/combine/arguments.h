@@ -5,15 +5,13 @@
 
 typedef enum lf_combine_mode {
     LF_COMBINE_INTEGERS,
-    LF_COMBINE_FLOATS,       /* their minimum or maximum */
-    LF_COMBINE_STEPS_PLUS_1, /* those are the values */
-    LF_COMBINE_CLEAR         /* stores the identity */
+    LF_COMBINE_FLOATS,  /* their minimum or maximum */
+    LF_COMBINE_WINNERS, /* the steps are the values */
+    LF_COMBINE_CLEAR    /* stores the identity */
 } lf_combine_mode;
 
 typedef struct lf_combine_arguments {
     lf_index_source source;
-    const char *list;
-    char *table;
     lf_combine_mode mode;
     /* Items are flipped into terms, which are combined by sum, or, xor or max, from 0. */
     lf_operator on_terms;
@@ -21,3 +19,11 @@ typedef struct lf_combine_arguments {
     uint32_t slot_bits; /* of the cache */
     lf_sweep sweep;
 } lf_combine_arguments;
+
+/* Sets every bit of so many words of 16 bytes. */
+typedef struct lf_reset_arguments {
+    char *memory;
+    int64_t words;
+} lf_reset_arguments;
+
+enum { LF_COMBINE, LF_COMBINE_RESET };

@@ -46,7 +46,8 @@ LF_DEVICE lane combined(lf_update how, lane a, lane b) {
 
 /* A float's swap fails only when the item has risen, so the loop ends. */
 LF_DEVICE void apply(const lf_combine_arguments *job, lf_update how, int64_t offset, lane term) {
-    lane *item = (lane *)(job->table + offset), flip = (lane)job->flip;
+    lane *item = (lane *)(LF_GLOBAL lane *)(job->sweep.origins[LF_TABLE] + (uintptr_t)offset),
+         flip = (lane)job->flip;
     if (how != LF_UPDATE_MAX) {
         lf_device_update(how == LF_UPDATE_OR && flip ? LF_UPDATE_AND : how, item, sizeof *item,
                          term ^ flip);
@@ -111,20 +112,20 @@ LF_DEVICE void scatter(const lf_combine_arguments *job, lf_update how, cache sel
     lane held = 0;
     LF_ROLLED
     for (; lf_warp_any(at.steps > 0, LF_WARP); advance(sweep, &at, BATCH)) {
-        int64_t indices[BATCH];
+        uint64_t indices[BATCH];
         lane items[BATCH];
         load_indices(&job->source, sweep, &at, BATCH, indices);
         LF_UNROLL
         for (int32_t i = 0; i < BATCH; i++)
-            items[i] = job->mode < LF_COMBINE_STEPS_PLUS_1 && i < at.steps
-                           ? *(const lane *)(job->list + ahead(sweep, &at, LF_LIST, i))
-                           : (lane)ahead(sweep, &at, LF_MARK, i) + 1;
+            items[i] = job->mode < LF_COMBINE_WINNERS && i < at.steps
+                           ? (lane)load_at(ahead(sweep, &at, LF_LIST, i), sizeof(lane))
+                           : (lane)ahead(sweep, &at, LF_MARK, i);
         check_indices(&job->source, sweep, &at, BATCH, indices);
         LF_UNROLL
         for (int32_t i = 0; i < BATCH; i++) {
             bool good = is_good(&job->source, indices[i]);
             int64_t offset =
-                good ? ahead(sweep, &at, LF_TABLE, i) + indices[i] * job->source.step : NOWHERE;
+                good ? (int64_t)named_by(&job->source, sweep, &at, i, indices[i]) : NOWHERE;
             lane term = term_of(job, items[i]);
             bool same = offset == held_offset;
             send_together(job, how, self, same ? NOWHERE : held_offset, held);
@@ -152,6 +153,7 @@ LF_KERNEL(scatter_combine, LF_BLOCK, lf_combine_arguments) {
     lf_await_earlier_kernels();
     spot at = first_spot(sweep, count_in_use(&job->source.count, sweep->axes[sweep->along].length,
                                              job->source.fault));
+    at.of[LF_TABLE] -= sweep->origins[LF_TABLE];
     lf_block_barrier();
     switch (job->on_terms) {
     case LF_SUM: scatter(job, LF_UPDATE_ADD, self, at); break;
@@ -160,3 +162,14 @@ LF_KERNEL(scatter_combine, LF_BLOCK, lf_combine_arguments) {
     default: scatter(job, LF_UPDATE_MAX, self, at);
     }
 }
+
+#if LANE_WIDTH == 32
+LF_KERNEL(scatter_reset, LF_BLOCK, lf_reset_arguments) {
+    int64_t first = (int64_t)lf_block_index() * LF_BLOCK * LF_RESET_WORDS + lf_thread_index();
+    lf_await_earlier_kernels();
+    LF_UNROLL
+    for (int64_t i = 0; i < LF_RESET_WORDS; i++)
+        if (first + i * LF_BLOCK < arguments.words)
+            ((LF_FOUR_WORDS *)arguments.memory)[first + i * LF_BLOCK] = ~(LF_FOUR_WORDS){};
+}
+#endif

@@ -5,17 +5,13 @@
 #include "ops/gather/gpu/combine/arguments.h"
 #include "ops/gather/gpu/paths.h"
 
-static const char *const kernel_names[] = {"scatter_combine"};
+static const char *const kernel_names[] = {"scatter_combine", "scatter_reset"};
 static lf_module modules[] = {{"scatter_combine_u32", kernel_names},
                               {"scatter_combine_u64", kernel_names}};
 
 static lf_status launch(lf_context *context, const lf_index_plan *plan, lf_combine_mode mode,
                         lf_index_terms terms) {
-    lf_combine_arguments job = {.list = plan->list,
-                                .table = plan->table,
-                                .mode = mode,
-                                .on_terms = terms.op,
-                                .flip = terms.flip};
+    lf_combine_arguments job = {.mode = mode, .on_terms = terms.op, .flip = terms.flip};
     int64_t slot_bytes = plan->item_size + sizeof(uint32_t);
     int64_t most_slots = 1LL << (lf_log2_up(LF_CACHE_BYTES / slot_bytes + 1) - 1);
     lf_sweep_wish wish = {LF_COMBINE_STEPS,
@@ -24,7 +20,7 @@ static lf_status launch(lf_context *context, const lf_index_plan *plan, lf_combi
     int64_t blocks = lf_sweep_plan(context->processor, plan, wish, &job.sweep);
     job.slot_bits = (uint32_t)lf_log2_up(LF_MINIMUM(most_slots, job.sweep.steps * LF_BLOCK));
     lf_grid grid = {blocks, LF_BLOCK, (int32_t)slot_bytes << job.slot_bits};
-    return lf_launch(context, &modules[plan->item_size == 8], 0, grid, &job, sizeof job);
+    return lf_launch(context, &modules[plan->item_size == 8], LF_COMBINE, grid, &job, sizeof job);
 }
 
 bool lf_gpu_can_combine(const lf_index_plan *plan) {
@@ -43,5 +39,10 @@ lf_status lf_gpu_combine(lf_context *context, const lf_index_plan *plan) {
 }
 
 lf_status lf_gpu_find_winners(lf_context *context, const lf_index_plan *plan) {
-    return launch(context, plan, LF_COMBINE_STEPS_PLUS_1, (lf_index_terms){LF_MAX});
+    lf_reset_arguments reset = {
+        plan->table, lf_divide_up(plan->length * plan->line_count * plan->item_size, 16)};
+    lf_grid grid = {lf_divide_up(reset.words, LF_BLOCK * LF_RESET_WORDS), LF_BLOCK};
+    LF_TRY(lf_launch(context, modules, LF_COMBINE_RESET, grid, &reset, sizeof reset));
+    uint64_t sign = 1ULL << (8 * plan->item_size - 1);
+    return launch(context, plan, LF_COMBINE_WINNERS, (lf_index_terms){LF_MAX, sign});
 }

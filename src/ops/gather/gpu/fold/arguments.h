@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "ops/gather/gpu/sheet.h"
 #include "ops/gather/gpu/sweep.h"
 
 /* The run that holds a cell's first key, if it may be long; else 0 and 0. */
@@ -52,8 +53,20 @@ typedef struct lf_fold_arguments {
     lf_axes lines, slice;
 } lf_fold_arguments;
 
+typedef struct lf_tally_arguments {
+    lf_index_source source;
+    lf_index_terms terms;
+    lf_type type;
+    bool replace, mean;
+    bool apart; /* no two lanes of a warp are in one line */
+    uint32_t sheet_count, slots, warp_bytes;
+    lf_gpu_sheets sheets;
+} lf_tally_arguments;
+
 enum { LF_FOLD_KEYS, LF_FOLD_EXTENTS };
-enum { LF_FOLD_CHUNKS, LF_FOLD_UPPER };
+enum { LF_FOLD_CHUNKS, LF_FOLD_UPPER, LF_FOLD_TALLY };
+
+struct lf_module *lf_fold_module(lf_type type);
 
 /* The items of a piece, where alignment allows more than one. */
 LF_INLINE uint32_t lf_fold_piece_items(uint32_t item_size) {

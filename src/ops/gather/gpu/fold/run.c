@@ -7,12 +7,16 @@
 #include "ops/gather/gpu/paths.h"
 #include "ops/gather/sorting.h"
 
-static const char *const kernel_names[] = {"fold_chunks", "fold_upper"};
+static const char *const kernel_names[] = {"fold_chunks", "fold_upper", "fold_tally"};
 static lf_module modules[2][2] = {
     {{"fold_runs_u32", kernel_names}, {"fold_runs_u64", kernel_names}},
     {{"fold_runs_f32", kernel_names}, {"fold_runs_f64", kernel_names}}};
 static lf_module keys_module = {"fold_keys_prepare_u32",
                                 (const char *const[]){"fold_keys", "fold_extents"}};
+
+lf_module *lf_fold_module(lf_type type) {
+    return &modules[lf_is_float(type)][lf_item_size(type) == 8];
+}
 
 static lf_divisor divisor_of(int64_t value) {
     return lf_divisor_for((uint32_t)LF_MINIMUM(value, 1LL << 31));
@@ -61,6 +65,7 @@ static lf_status make_keys(lf_context *context, const lf_index_plan *given,
     lf_index_plan plan = *given;
     int64_t stride = keys->wide ? 8 : 4;
     plan.slice = (lf_axes){1, {{1}}};
+    plan.table = keys->given;
     for (int32_t i = plan.lines.count; i >= 0; i--) {
         lf_axis *axis = i == plan.lines.count ? &plan.along : &plan.lines.axes[i];
         axis->strides[LF_LIST] = axis->strides[LF_INDICES];
@@ -77,7 +82,7 @@ static lf_status make_keys(lf_context *context, const lf_index_plan *given,
 
 static lf_status run(lf_context *context, const lf_index_plan *plan, lf_fold_arguments *job) {
     const lf_fold_keys *keys = &job->keys;
-    lf_module *module = &modules[lf_is_float(job->type)][plan->item_size == 8];
+    lf_module *module = lf_fold_module(job->type);
     lf_grid grid = {plan_tiles(context->processor, plan, job), LF_BLOCK};
     LF_TRY(make_keys(context, plan, keys));
     LF_TRY(lf_index_sort(context, plan,

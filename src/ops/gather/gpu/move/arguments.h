@@ -1,17 +1,26 @@
 /* What the kernels of a gather are given. */
 #pragma once
 
+#include "ops/gather/gpu/sheet.h"
 #include "ops/gather/gpu/sweep.h"
 
 /* After those for units of 1, 2, 4, 8 and 16 bytes. */
-enum { LF_MOVE_RAGGED = 5 };
+enum { LF_MOVE_RAGGED = 5, LF_MOVE_STAGED };
 
 typedef struct lf_move_arguments {
     lf_index_source source;
-    char *list;
-    const char *table, *low, *high;
+    const char *low, *high;
     uint64_t fill;
     int64_t row_bytes;
     bool winners; /* see lf_gpu_move */
     lf_sweep sweep;
 } lf_move_arguments;
+
+typedef struct lf_staged_arguments {
+    lf_index_source source;
+    uint64_t fill;
+    uint32_t size;       /* of a unit */
+    uint32_t stage_unit; /* the bytes in which the table is staged; its face counts those */
+    bool winners;
+    lf_gpu_sheets sheets;
+} lf_staged_arguments;

@@ -1,14 +1,9 @@
 /* Gather. A sweep deals out the list in units, the widest that every row is aligned to. A thread
  * loads a batch of indices, then their units, and then stores those. Long rows of narrow units are
  * dealt out in ragged words instead (word.h). */
-#include "core/type.h"
 #include "ops/gather/gpu/move/arguments.h"
-#include "ops/gather/gpu/spot.h"
-#include "ops/gather/gpu/word.h"
-
-LF_DEVICE word filled(uint64_t fill) {
-    return (word){(uint32_t)fill, (uint32_t)(fill >> 32), (uint32_t)fill, (uint32_t)(fill >> 32)};
-}
+#include "ops/gather/gpu/move/staged.h"
+#include "ops/gather/gpu/move/unit.h"
 
 LF_DEVICE spot begin(const lf_move_arguments *job) {
     const lf_sweep *sweep = &job->sweep;
@@ -17,41 +12,26 @@ LF_DEVICE spot begin(const lf_move_arguments *job) {
                                           job->source.fault));
 }
 
-LF_DEVICE void take_indices(const lf_move_arguments *job, const spot *at, int32_t batch,
-                            int64_t *indices) {
-    load_indices(&job->source, &job->sweep, at, batch, indices);
-    LF_UNROLL
-    for (int32_t i = 0; i < batch; i++)
-        indices[i] -= job->winners;
-}
-
 LF_DEVICE void move_units(const lf_move_arguments *job, uint32_t size, int32_t batch) {
     const lf_sweep *sweep = &job->sweep;
     LF_ROLLED
     for (spot at = begin(job); at.steps > 0; advance(sweep, &at, batch)) {
-        int64_t indices[LF_MOVE_BATCH];
+        uint64_t indices[LF_MOVE_BATCH];
         word units[LF_MOVE_BATCH];
-        take_indices(job, &at, batch, indices);
+        load_indices(&job->source, sweep, &at, batch, indices);
         LF_UNROLL
         for (int32_t i = 0; i < batch; i++) {
+            uintptr_t unit = named_by(&job->source, sweep, &at, i, indices[i]);
             units[i] = filled(job->fill);
-            if (!is_good(&job->source, indices[i]))
-                continue;
-            const char *unit =
-                job->table + (ahead(sweep, &at, LF_TABLE, i) + indices[i] * job->source.step);
-            units[i] = size == WORD_BYTES ? *(const word *)unit : filled(lf_load_bits(unit, size));
+            if (is_good(&job->source, indices[i]))
+                units[i] = load_unit(unit, size);
         }
-        check_indices(&job->source, sweep, &at, batch, indices);
+        int32_t filling = job->winners ? 0 : at.steps;
         LF_UNROLL
-        for (int32_t i = 0; i < batch; i++) {
-            if (job->winners ? indices[i] < 0 : i >= at.steps)
-                continue;
-            char *unit = job->list + ahead(sweep, &at, LF_LIST, i);
-            if (size == WORD_BYTES)
-                *(word *)unit = units[i];
-            else
-                lf_store_bits(unit, size, (uint64_t)units[i][1] << 32 | units[i][0]);
-        }
+        for (int32_t i = 0; i < batch; i++)
+            if (is_good(&job->source, indices[i]) | (i < filling))
+                store_unit(ahead(sweep, &at, LF_LIST, i), size, units[i]);
+        check_indices(&job->source, sweep, &at, batch, indices);
     }
 }
 
@@ -69,29 +49,26 @@ LF_KERNEL(gather_ragged, LF_BLOCK, lf_move_arguments) {
     const lf_sweep *sweep = &job->sweep;
     LF_ROLLED
     for (spot at = begin(job); at.steps > 0; advance(sweep, &at, BATCH)) {
-        int64_t indices[BATCH];
+        uint64_t indices[BATCH];
         transfer transfers[BATCH];
         word_pair pairs[BATCH] = {};
-        take_indices(job, &at, BATCH, indices);
+        load_indices(&job->source, sweep, &at, BATCH, indices);
+        LF_UNROLL
+        for (int32_t i = 0; i < BATCH; i++) {
+            uintptr_t number = ahead(sweep, &at, LF_MARK, i), back = number * WORD_BYTES;
+            transfers[i] = transfer_of(ahead(sweep, &at, LF_LIST, i) - back,
+                                       named_by(&job->source, sweep, &at, i, indices[i]) - back,
+                                       job->row_bytes, (int64_t)number);
+            if (is_good(&job->source, indices[i]))
+                pairs[i] = load_pair(transfers[i], job->low, job->high);
+        }
         LF_UNROLL
         for (int32_t i = 0; i < BATCH; i++) {
             bool good = is_good(&job->source, indices[i]);
-            int64_t number = ahead(sweep, &at, LF_MARK, i), back = number * WORD_BYTES;
-            int64_t to = ahead(sweep, &at, LF_LIST, i) - back;
-            int64_t from =
-                ahead(sweep, &at, LF_TABLE, i) - back + (good ? indices[i] : 0) * job->source.step;
-            transfers[i] =
-                transfer_of((uintptr_t)job->list + (uintptr_t)to,
-                            (uintptr_t)job->table + (uintptr_t)from, job->row_bytes, number);
-            if (good)
-                pairs[i] = load_pair(transfers[i], job->low, job->high);
+            if (good | (!job->winners & (i < at.steps)))
+                store_word(transfers[i],
+                           good ? align_pair(transfers[i], pairs[i]) : filled(job->fill));
         }
         check_indices(&job->source, sweep, &at, BATCH, indices);
-        LF_UNROLL
-        for (int32_t i = 0; i < BATCH; i++)
-            if (job->winners ? indices[i] >= 0 : i < at.steps)
-                store_word(transfers[i], is_good(&job->source, indices[i])
-                                             ? align_pair(transfers[i], pairs[i])
-                                             : filled(job->fill));
     }
 }

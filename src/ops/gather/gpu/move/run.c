@@ -8,7 +8,7 @@ enum { WORD_BYTES = 16 };
 
 static lf_module module = {"gather_move_u32",
                            (const char *const[]){"gather_1", "gather_2", "gather_4", "gather_8",
-                                                 "gather_16", "gather_ragged"}};
+                                                 "gather_16", "gather_ragged", "gather_staged"}};
 
 /* Where a table's items are each read more than once, or share sectors with those of other lines,
  * blocks finish a strip that fits the cache before they start on the next. */
@@ -28,6 +28,56 @@ static void wish_for_strips(const lf_index_plan *plan, int64_t unit, lf_sweep_wi
     wish->along_first = true;
 }
 
+/* Stages the table in wider units, where its rows allow. */
+static void widen_stage(lf_staged_arguments *job) {
+    lf_gpu_sheets *sheets = &job->sheets;
+    lf_face *face = &sheets->table;
+    const lf_axis *inner = face->along_inner ? &sheets->along : &sheets->across;
+    int64_t length = face->along_inner ? sheets->length : inner->length;
+    uint64_t steps = (uint64_t)((length | face->inner.value) * job->size | face->leaps[LF_TABLE]) |
+                     sheets->origins[LF_TABLE] | WORD_BYTES;
+    for (int32_t i = 0; i < sheets->others.count; i++)
+        steps |= (uint64_t)sheets->others.axes[i].strides[LF_TABLE];
+    job->stage_unit =
+        face->hops[LF_TABLE] == (int32_t)job->size ? (uint32_t)(steps & -steps) : job->size;
+    if (job->stage_unit > job->size) {
+        face->inner = lf_divisor_for(face->inner.value * job->size / job->stage_unit);
+        face->hops[LF_TABLE] = (int32_t)job->stage_unit;
+    }
+}
+
+/* No blocks, unless short lines are each read so often that shared memory should hold them. */
+static lf_grid plan_stage(const lf_processor *processor, const lf_index_plan *plan,
+                          lf_staged_arguments *job) {
+    lf_gpu_sheets *sheets = &job->sheets;
+    int64_t steps = plan->along.length, line_bytes = plan->length * job->size;
+    int64_t lines = plan->line_count * plan->slice_items;
+    if (job->size == WORD_BYTES || line_bytes < LF_LEAST_STAGED_BYTES ||
+        line_bytes > processor->shared_bytes || steps * LF_STAGED_PER_INDEX < plan->length ||
+        steps * lines < (int64_t)processor->info.units * LF_STAGED_ITEMS_PER_UNIT)
+        return (lf_grid){};
+    lf_gpu_sheets_orient(plan, sheets);
+    int64_t width = LF_STAGE_BYTES / line_bytes, least = 1;
+    if (!sheets->table.along_inner || !sheets->list.along_inner) {
+        if (sheets->across.strides[LF_INDICES] == 0 && !sheets->table.along_inner)
+            return (lf_grid){};
+        least = LF_MINIMUM(sheets->across.length, LF_SECTOR_BYTES / job->size);
+        width -= width % least;
+    }
+    width = LF_MINIMUM(LF_MAXIMUM(width, least), sheets->across.length);
+    int64_t busy = (int64_t)processor->info.units * LF_STAGED_BLOCKS_PER_UNIT;
+    int64_t parts =
+        LF_MINIMUM(lf_divide_up(busy * width, lines), lf_divide_up(steps, 2 * plan->length));
+    int64_t part = LF_MINIMUM(lf_divide_up(steps, parts), LF_MOST_STAGED_ITEMS / width);
+    part = part < steps ? lf_round_up(part, LF_WARP) : part;
+    if (width * line_bytes > processor->shared_bytes)
+        return (lf_grid){};
+    int64_t blocks = lf_gpu_sheets_cut(plan, part, width, sheets);
+    widen_stage(job);
+    return (lf_grid){2 * blocks < processor->info.units ? 0 : blocks, LF_STAGED_THREADS,
+                     (int32_t)(width * line_bytes)};
+}
+
 lf_status lf_gpu_move(lf_context *context, const lf_index_plan *given, bool winners) {
     lf_index_plan plan = *given;
     lf_index_row row = lf_index_row_of(&plan, WORD_BYTES);
@@ -37,9 +87,13 @@ lf_status lf_gpu_move(lf_context *context, const lf_index_plan *given, bool winn
         lf_index_cut_row(&plan, lf_divide_up(row.bytes + WORD_BYTES - row.unit, unit), unit);
     else if (unit > plan.item_size)
         lf_index_cut_row(&plan, row.bytes / unit, unit);
-    lf_move_arguments job = {.list = plan.list,
-                             .table = plan.table,
-                             .low = plan.low,
+    lf_staged_arguments staged = {.fill = plan.fill, .size = unit, .winners = winners};
+    lf_grid grid = ragged ? (lf_grid){} : plan_stage(context->processor, &plan, &staged);
+    if (grid.blocks) {
+        LF_TRY(lf_index_source_from(context, &plan, &staged.source));
+        return lf_launch(context, &module, LF_MOVE_STAGED, grid, &staged, sizeof staged);
+    }
+    lf_move_arguments job = {.low = plan.low,
                              .high = plan.high,
                              .fill = plan.fill,
                              .row_bytes = row.bytes,
@@ -48,7 +102,7 @@ lf_status lf_gpu_move(lf_context *context, const lf_index_plan *given, bool winn
                           ragged};
     wish_for_strips(&plan, unit, &wish);
     LF_TRY(lf_index_source_from(context, &plan, &job.source));
-    lf_grid grid = {lf_sweep_plan(context->processor, &plan, wish, &job.sweep), LF_BLOCK};
+    grid = (lf_grid){lf_sweep_plan(context->processor, &plan, wish, &job.sweep), LF_BLOCK};
     return lf_launch(context, &module, ragged ? LF_MOVE_RAGGED : lf_log2_up(unit), grid, &job,
                      sizeof job);
 }

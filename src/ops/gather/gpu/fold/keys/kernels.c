@@ -5,20 +5,20 @@
 
 enum { BATCH = LF_KEYS_BATCH };
 
-LF_DEVICE uint64_t key_of(const lf_index_source *source, int64_t index) {
-    return LF_MINIMUM((uint64_t)index, source->length);
+LF_DEVICE uint64_t key_of(const lf_index_source *source, uint64_t index) {
+    return LF_MINIMUM(index, source->length);
 }
 
 /* Whether a key is below the one before it in its line. */
-LF_DEVICE bool falls(const lf_keys_arguments *job, spot at, const int64_t *indices) {
+LF_DEVICE bool falls(const lf_keys_arguments *job, spot at, const uint64_t *indices) {
     const lf_sweep *sweep = &job->sweep;
     int64_t back = sweep->axes[sweep->along].strides[LF_INDICES];
     bool fallen = false;
     LF_UNROLL
     for (int32_t i = 0; i < BATCH; i++)
         if (i < at.steps && ahead(sweep, &at, LF_MARK, i) > 0) {
-            const char *before = job->source.indices + (ahead(sweep, &at, LF_INDICES, i) - back);
-            fallen |= key_of(&job->source, lf_segments_read(before, job->source.wide)) >
+            uintptr_t before = ahead(sweep, &at, LF_INDICES, i) - (uintptr_t)back;
+            fallen |= key_of(&job->source, index_at(before, job->source.wide)) >
                       key_of(&job->source, indices[i]);
         }
     return fallen;
@@ -32,7 +32,7 @@ LF_KERNEL(fold_keys, LF_BLOCK, lf_keys_arguments) {
     int64_t used = count_in_use(&job->source.count, job->keys.length, job->source.fault);
     LF_ROLLED
     for (spot at = first_spot(sweep, used); at.steps > 0; advance(sweep, &at, BATCH)) {
-        int64_t indices[BATCH];
+        uint64_t indices[BATCH];
         load_indices(&job->source, sweep, &at, BATCH, indices);
         if (job->keys.disorder && !fallen)
             fallen = falls(job, at, indices);
@@ -40,8 +40,8 @@ LF_KERNEL(fold_keys, LF_BLOCK, lf_keys_arguments) {
         LF_UNROLL
         for (int32_t i = 0; i < BATCH; i++)
             if (i < at.steps)
-                lf_store_bits(job->keys.given + ahead(sweep, &at, LF_TABLE, i),
-                              job->keys.wide ? 8 : 4, key_of(&job->source, indices[i]));
+                store_at(ahead(sweep, &at, LF_TABLE, i), job->keys.wide ? 8 : 4,
+                         key_of(&job->source, indices[i]));
     }
     uint64_t voters = lf_warp_ballot(fallen, LF_WARP);
     if (voters && lf_lane_index() % LF_WARP == 0 && *job->keys.disorder == 0)

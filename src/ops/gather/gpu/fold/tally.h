@@ -1,0 +1,137 @@
+/* A scatter with no sort and no atomics, for short lines. A warp holds a *tally* in shared memory
+ * for each item of a sheet's table (../sheet.h), and takes the values 32 at a time, in their order.
+ * Lanes that name one item take turns, the lowest first.
+ *
+ * A line has at most LF_FOLD_TERMS chunks. An item whose chunk fills gets a second total, from a
+ * pool that follows the tallies. */
+#pragma once
+
+#include "ops/gather/gpu/cells.h"
+#include "ops/gather/gpu/fold/arguments.h"
+#include "ops/gather/term.h"
+
+enum { CELLS = LF_MOST_CELLS, POOL_SHIFT = 2 * LF_FOLD_LEVELS + 1 };
+
+typedef struct tally {
+    alignas(2 * sizeof(lane)) lane total; /* of the current chunk */
+    uint32_t state; /* the number of terms, and above it 0 or a place in the pool, from 1 */
+} tally;
+
+/* The items of some cells, which are a warp apart, as terms. */
+LF_DEVICE void load_terms(const lf_tally_arguments *job, const sheet *self, const lf_face *face,
+                          region real, int operand, uint32_t first, lf_type type, lane *terms) {
+    LF_UNROLL
+    for (uint32_t i = 0; i < CELLS; i++) {
+        cell at = cell_of(face, real, first + i * LF_WARP);
+        uintptr_t address = address_of(self, face, at, operand);
+        lane_bits item = at.real ? (lane_bits)load_at(address, lf_item_size(type)) : 0;
+        terms[i] = term_from(type == LF_U8 && job->type == LF_BOOL ? LF_BOOL : type,
+                             (lane_bits)job->terms.flip, item);
+    }
+}
+
+LF_DEVICE void open_tallies(const lf_tally_arguments *job, const sheet *self, lf_type type,
+                            tally *tallies) {
+    const lf_face *face = &job->sheets.table;
+    region real = region_of(face, job->sheets.length, self->width);
+    LF_ROLLED
+    for (uint32_t first = lf_thread_index() % LF_WARP; first < real.cells;
+         first += CELLS * LF_WARP) {
+        lane terms[CELLS] = {};
+        if (!job->replace)
+            load_terms(job, self, face, real, LF_TABLE, first, type, terms);
+        LF_UNROLL
+        for (uint32_t i = 0; i < CELLS; i++)
+            if (first + i * LF_WARP < real.cells)
+                tallies[first + i * LF_WARP] =
+                    (tally){job->replace ? term_identity(job->terms.op) : terms[i]};
+    }
+}
+
+/* The pool's first lane holds its count. Only floats need it. */
+LF_DEVICE void add_term(lf_operator op, tally *own, lane *pool, lane term) {
+    tally next = {term_combine(op, own->total, term), own->state + 1};
+    if (LANE_IS_FLOAT && __builtin_expect(next.state % LF_FOLD_TERMS == 0, false)) {
+        uint32_t place = next.state >> POOL_SHIFT;
+        if (place == 0) {
+            place = lf_shared_add((uint32_t *)pool, 1) + 1;
+            pool[place] = term_identity(op);
+        }
+        pool[place] = term_combine(op, pool[place], next.total);
+        next = (tally){term_identity(op), next.state | place << POOL_SHIFT};
+    }
+    *own = next;
+}
+
+LF_DEVICE void add_terms(const lf_tally_arguments *job, lf_operator op, tally *tallies,
+                         uint32_t slot, lane term) {
+    uint32_t own = lf_thread_index() % LF_WARP, peers = 1U << own;
+    if (!job->apart)
+        peers = (uint32_t)lf_warp_match(slot, LF_TALLY_SLOT_BITS, LF_WARP) &
+                (uint32_t)lf_warp_ballot(slot != NO_SLOT, LF_WARP);
+    int32_t turn = slot == NO_SLOT ? -1 : (int32_t)LF_COUNT_ONES(peers & ((1U << own) - 1));
+    if (op == LF_LAST)
+        turn = turn >= 0 && peers >> own == 1 ? 0 : -1;
+    LF_ROLLED
+    do {
+        if (turn-- == 0)
+            add_term(op, &tallies[slot], (lane *)(tallies + job->slots), term);
+        lf_warp_barrier(LF_WARP);
+    } while (op != LF_LAST && lf_warp_any(turn >= 0, LF_WARP));
+}
+
+LF_DEVICE void add_batch(const lf_tally_arguments *job, lf_operator op, tally *tallies,
+                         const uint32_t *slots, const lane *terms, uint32_t left) {
+    LF_UNROLL
+    for (uint32_t i = 0; i < CELLS; i++)
+        if (i * LF_WARP < left)
+            add_terms(job, op, tallies, slots[i], terms[i]);
+}
+
+LF_DEVICE void close_tallies(const lf_tally_arguments *job, const sheet *self, lf_type type,
+                             const tally *tallies) {
+    const lf_face *face = &job->sheets.table;
+    const lane *pool = (const lane *)(tallies + job->slots);
+    region real = region_of(face, job->sheets.length, self->width);
+    LF_ROLLED
+    for (uint32_t slot = lf_thread_index() % LF_WARP; slot < real.cells; slot += LF_WARP) {
+        tally own = tallies[slot];
+        if (LANE_IS_FLOAT && (own.state >> POOL_SHIFT || job->mean)) {
+            if (own.state >> POOL_SHIFT)
+                own.total = term_combine(job->terms.op, pool[own.state >> POOL_SHIFT], own.total);
+            if (job->mean)
+                own.total /= (lane)(own.state % (1 << POOL_SHIFT) + !job->replace);
+        }
+        if (own.state)
+            store_at(address_of(self, face, cell_of(face, real, slot), LF_TABLE),
+                     lf_item_size(type), term_to_item(type, (lane_bits)job->terms.flip, own.total));
+    }
+}
+
+LF_KERNEL(fold_tally, LF_TALLY_WARPS *LF_WARP, lf_tally_arguments) {
+    const lf_tally_arguments *job = &arguments;
+    const lf_face *face = &job->sheets.list;
+    uint32_t warp = lf_thread_index() / LF_WARP, number = lf_block_index() * LF_TALLY_WARPS + warp;
+    tally *tallies = (tally *)((char *)lf_shared_memory() + warp * job->warp_bytes);
+    lf_await_earlier_kernels();
+    if (number >= job->sheet_count)
+        return;
+    sheet self = find_sheet(&job->sheets, &job->source, number);
+    region real = region_of(face, self.steps, self.width);
+    *(uint32_t *)(tallies + job->slots) = 0;
+    WITH_TERM_TYPE(job->type, open_tallies(job, &self, type, tallies));
+    lf_warp_barrier(LF_WARP);
+    LF_ROLLED
+    for (uint32_t done = 0; done < real.cells; done += CELLS * LF_WARP) {
+        uint32_t slots[CELLS], first = done + lf_thread_index() % LF_WARP;
+        lane terms[CELLS];
+        WITH_TERM_TYPE(job->type, load_terms(job, &self, face, real, LF_LIST, first, type, terms));
+        find_slots(&job->sheets, &job->source, &self, first, LF_WARP, CELLS, slots);
+        if (job->terms.op == (LANE_IS_FLOAT ? LF_SUM : LF_LAST))
+            add_batch(job, LANE_IS_FLOAT ? LF_SUM : LF_LAST, tallies, slots, terms,
+                      real.cells - done);
+        else
+            add_batch(job, job->terms.op, tallies, slots, terms, real.cells - done);
+    }
+    WITH_TERM_TYPE(job->type, close_tallies(job, &self, type, tallies));
+}
