@@ -102,28 +102,27 @@ static uint64_t float_bits(lf_type type, float value) {
     }
 }
 
-lf_index_terms lf_index_terms_of(const lf_index_plan *plan) {
-    if (plan->kind == LF_SCATTER)
-        return (lf_index_terms){LF_LAST};
+lf_index_rule lf_index_rule_of(const lf_index_plan *plan) {
+    static const lf_type sized[] = {LF_U8, LF_U16, LF_U32, LF_U64};
     lf_type type = plan->type;
+    lf_index_rule rule = {LF_LAST, sized[lf_log2_up(plan->item_size)], .replace = true};
+    if (plan->kind == LF_SCATTER)
+        return rule;
     uint64_t top = 1ULL << (8 * plan->item_size - 1), all = type == LF_BOOL ? 1 : top | (top - 1);
     bool reversed = plan->op == LF_MIN || plan->op == LF_AND;
-    lf_operator op = plan->op == LF_MIN ? LF_MAX : plan->op == LF_AND ? LF_OR : plan->op;
-    op = op == LF_MEAN ? LF_SUM : op;
+    rule.replace = plan->replace;
+    rule.mean = plan->op == LF_MEAN;
+    rule.op = reversed ? (plan->op == LF_MIN ? LF_MAX : LF_OR) : rule.mean ? LF_SUM : plan->op;
+    rule.type = lf_is_float(type) || type == LF_BOOL ? type : rule.type;
     if (lf_is_float(type)) {
-        uint64_t flip = reversed ? top : 0;
-        float identity = op == LF_SUM ? -0.0F : op == LF_PROD ? 1 : -__builtin_inff();
-        return (lf_index_terms){op, flip, float_bits(type, identity) ^ flip};
+        float identity = rule.op == LF_SUM ? -0.0F : rule.op == LF_PROD ? 1 : -__builtin_inff();
+        rule.flip = reversed ? top : 0;
+        rule.identity = float_bits(type, identity) ^ rule.flip;
+    } else {
+        rule.flip = (reversed ? all : 0) ^ (rule.op == LF_MAX && lf_is_signed(type) ? top : 0);
+        rule.identity = rule.op == LF_PROD ? 1 : rule.flip;
     }
-    uint64_t flip = (reversed ? all : 0) ^ (op == LF_MAX && lf_is_signed(type) ? top : 0);
-    return (lf_index_terms){op, flip, op == LF_PROD ? 1 : flip};
-}
-
-lf_type lf_index_term_type(const lf_index_plan *plan) {
-    static const lf_type sized[] = {LF_U8, LF_U16, LF_U32, LF_U64};
-    bool stays = lf_is_float(plan->type) || plan->type == LF_BOOL;
-    return stays && plan->kind == LF_SCATTER_REDUCE ? plan->type
-                                                    : sized[lf_log2_up(plan->item_size)];
+    return rule;
 }
 
 lf_status lf_index_explain(const lf_index_plan *plan) {

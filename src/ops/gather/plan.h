@@ -73,16 +73,15 @@ void lf_index_cut_row(lf_index_plan *plan, int64_t count, int64_t size);
 
 /* Operators share code. An item's bits are flipped going in and coming out, and then min is max,
  * and is or, and signed integers are unsigned. A mean is a sum, and a plain scatter is LF_LAST. */
-typedef struct lf_index_terms {
+typedef struct lf_index_rule {
     lf_operator op;
+    lf_type type; /* a float type or bool in arithmetic, and else an unsigned one */
     uint64_t flip;
     uint64_t identity; /* as an item */
-} lf_index_terms;
+    bool replace, mean;
+} lf_index_rule;
 #define LF_LAST LF_ARGMAX
-lf_index_terms lf_index_terms_of(const lf_index_plan *plan);
-
-/* The type that items are read as: a float type or bool in arithmetic, or else an unsigned one. */
-lf_type lf_index_term_type(const lf_index_plan *plan);
+lf_index_rule lf_index_rule_of(const lf_index_plan *plan);
 
 /* Finds the first bad index among those that the host can read, and fails with its message. */
 lf_status lf_index_explain(const lf_index_plan *plan);

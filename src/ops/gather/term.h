@@ -1,4 +1,4 @@
-/* The terms of a scatter, in this translation unit's lane type: see lf_index_terms. For the CPU's
+/* The terms of a scatter, in this translation unit's lane type: see lf_index_rule. For the CPU's
  * kernels and the GPU's. A `type` or an `op` that is constant folds away. */
 #pragma once
 
@@ -48,3 +48,16 @@ LF_INLINE lane term_combine(lf_operator op, lane earlier, lane later) {
             __VA_ARGS__;                                                                           \
         }                                                                                          \
     } while (0)
+
+/* `type` is as WITH_TERM_TYPE gives it. */
+LF_INLINE lane term_for(const lf_index_rule *rule, lf_type type, uint64_t item) {
+    return term_from(type == LF_U8 && rule->type == LF_BOOL ? LF_BOOL : type, (lane_bits)rule->flip,
+                     (lane_bits)item);
+}
+
+/* The result of so many values. */
+LF_INLINE lane_bits item_for(const lf_index_rule *rule, lf_type type, lane total, int64_t values) {
+    if (LANE_IS_FLOAT && rule->mean)
+        total /= (lane)(values + !rule->replace);
+    return term_to_item(type, (lane_bits)rule->flip, total);
+}

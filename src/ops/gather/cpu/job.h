@@ -21,8 +21,7 @@ typedef bool lf_sheet_kernel(const lf_index_job *job, const lf_sheet *sheet, cha
 
 struct lf_index_job {
     const lf_index_plan *plan;
-    lf_index_terms terms;
-    lf_type type;      /* see lf_index_term_type */
+    lf_index_rule rule;
     int64_t row_bytes; /* a sheet's elements are dense rows, or else items */
     int64_t ahead;     /* elements to prefetch ahead by, or 0 */
     lf_axis outer, inner;

@@ -31,7 +31,7 @@ static lf_status run_sheets(lf_context *context, const lf_index_plan *plan, lf_i
 static lf_status clear(lf_context *context, const lf_index_plan *given, lf_index_job job,
                        lf_team team) {
     lf_index_plan plan = *given;
-    plan.list = (char *)&job.terms.identity;
+    plan.list = (char *)&job.rule.identity;
     plan.along.strides[LF_LIST] = 0;
     for (int32_t i = 0; i < LF_MAX_RANK; i++)
         plan.lines.axes[i].strides[LF_LIST] = plan.slice.axes[i].strides[LF_LIST] = 0;
@@ -66,9 +66,8 @@ static lf_status reduce(lf_context *context, const lf_index_plan *plan, lf_index
                         lf_team team) {
     bool floats = lf_is_float(plan->type);
     const lf_scatter_kernels *kernels = all_kernels[floats][plan->item_size == 8][context->cpu.isa];
-    job->terms = lf_index_terms_of(plan);
-    job->type = lf_index_term_type(plan);
-    if (floats && job->terms.op != LF_MAX &&
+    job->rule = lf_index_rule_of(plan);
+    if (floats && job->rule.op != LF_MAX &&
         (plan->op == LF_MEAN || plan->item_size < 4 || plan->along.length > LF_FOLD_TERMS))
         return fold(context, plan, job, team, kernels);
     if (plan->replace)

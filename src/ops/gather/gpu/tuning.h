@@ -51,6 +51,7 @@ enum {
 enum {
     LF_COMBINE_BATCH = 4,
     LF_COMBINE_STEPS = 256,
+    LF_COMBINE_SHORT_STEPS = 16, /* which keep the lines in use within the device-wide cache */
     LF_RESET_WORDS = 4,
     LF_CACHE_BYTES = 32 << 10,
     LF_ATOMIC_SLICE_BYTES = 64,       /* wider slices are sorted, */
@@ -60,9 +61,12 @@ enum {
     LF_FEW_WINNERS = 1 << 19,         /* unless its output has so few items */
     LF_KEYS_BATCH = 8,
     LF_ORDER_CHECK_ITEMS = 1 << 13, /* more indices are checked for being in order already */
-    LF_FOLD_TILE = 2048,            /* indices */
+    LF_FOLD_SEEN = 2048,            /* keys: a tile, and the cell that follows it */
+    LF_FOLD_ROW_TILE = 768,
+    LF_FOLD_TILE_LINES = 128,
+    LF_FOLD_SHORT_RUN = 6,
+    LF_LEAST_FOLD_ROW = 6,          /* items */
     LF_FOLD_TILE_BYTES = 128 << 10, /* of values */
-    LF_FOLD_ACROSS = 16,            /* pieces of a block, where they lie far apart */
     LF_FOLD_BATCH = 4,
     LF_FOLD_UPPER_BATCH = 16,
 };

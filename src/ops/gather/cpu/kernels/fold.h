@@ -17,7 +17,7 @@ LF_INLINE void absorb(lf_type type, lf_operator op, const char *restrict items, 
 LF_INLINE void fold_as(const lf_index_job *job, const lf_run *run, lf_type type, bool dense,
                        lane *restrict totals) {
     const lf_index_plan *plan = job->plan;
-    lf_operator op = job->terms.op;
+    lf_operator op = job->rule.op;
     int64_t width = run->across.length, size = lf_item_size(type), step_size = run->wide ? 8 : 4;
     int64_t from = dense ? size : run->across.strides[LF_LIST];
     int64_t to = dense ? size : run->across.strides[LF_TABLE];
@@ -58,9 +58,9 @@ LF_INLINE void fold_of(const lf_index_job *job, const lf_run *run, lf_type type,
 }
 
 static void fold(const lf_index_job *job, const lf_run *run, char *memory) {
-    if (LANE_WIDTH == 64 || job->type == LF_F32)
+    if (LANE_WIDTH == 64 || job->rule.type == LF_F32)
         fold_of(job, run, LANE_TYPE, (lane *)memory);
-    else if (job->type == LF_F16)
+    else if (job->rule.type == LF_F16)
         fold_of(job, run, LF_F16, (lane *)memory);
     else
         fold_of(job, run, LF_BF16, (lane *)memory);

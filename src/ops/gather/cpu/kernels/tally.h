@@ -56,7 +56,7 @@ LF_INLINE bool add_values(const lf_index_job *job, ledger *given, lf_type type, 
 }
 
 LF_INLINE void open_entries(const lf_index_job *job, ledger self, lf_type type, int64_t width) {
-    lane identity = term_identity(job->terms.op);
+    lane identity = term_identity(job->rule.op);
     bool replace = job->plan->replace;
     int64_t step = job->plan->step, hop = self.across.strides[LF_TABLE];
     for (int64_t row = 0; row < self.span; row++)
@@ -78,7 +78,7 @@ LF_INLINE void store_entries(const lf_index_job *job, ledger self, lf_type type,
             int64_t terms = state % LF_FOLD_TERMS;
             if (state >= LF_FOLD_TERMS) {
                 const lf_fold_stack *stack = &self.stacks[(state >> LF_FOLD_LEVELS) - 1];
-                finish_levels(job->terms.op, (const lane *)stack->totals, stack->chunks,
+                finish_levels(job->rule.op, (const lane *)stack->totals, stack->chunks,
                               &self.entries->total, 1);
                 terms += stack->chunks * LF_FOLD_TERMS;
             }
@@ -93,7 +93,7 @@ LF_INLINE void store_entries(const lf_index_job *job, ledger self, lf_type type,
 LF_INLINE bool tally_as(const lf_index_job *job, ledger *self, lf_type type, int64_t width) {
     bool wide = job->plan->wide, sound;
     open_entries(job, *self, type, width);
-    if (job->terms.op == LF_PROD)
+    if (job->rule.op == LF_PROD)
         sound = add_values(job, self, type, LF_PROD, wide, width);
     else if (wide)
         sound = add_values(job, self, type, LF_SUM, true, width);
@@ -122,9 +122,9 @@ static bool tally(const lf_index_job *job, const lf_sheet *sheet, char *memory) 
                        .table = sheet->table + line * across.strides[LF_TABLE],
                        .low = sheet->low,
                        .span = sheet->span};
-        if (LANE_WIDTH == 64 || job->type == LF_F32)
+        if (LANE_WIDTH == 64 || job->rule.type == LF_F32)
             sound &= tally_of(job, &self, LANE_TYPE);
-        else if (job->type == LF_F16)
+        else if (job->rule.type == LF_F16)
             sound &= tally_of(job, &self, LF_F16);
         else
             sound &= tally_of(job, &self, LF_BF16);

@@ -42,33 +42,33 @@ typedef struct lf_fold_arguments {
     char *table;
     char *partials; /* lanes, for each cell: the slice of a first chunk, and that of a later one */
     int64_t length, step, list_step;
-    int64_t line_count, pieces; /* a slice has so many pieces of `piece_items` */
-    lf_index_terms terms;
-    lf_type type; /* a float type, bool, or an unsigned type */
-    uint32_t piece_items, cargo_size;
+    int64_t line_count, slice_items;
+    lf_index_rule rule;
+    uint32_t cargo_size;
     uint32_t tile, level; /* a tile is so many keys: whole lines, or else part of one */
-    lf_divisor line, tiles_per_line, width, groups; /* a block takes `width` pieces */
-    bool carried, replace, mean;
-    bool by_chunks; /* neighbouring threads take neighbouring chunks, not pieces */
+    lf_divisor line, tiles_per_line;
+    lf_divisor minor; /* the blocks of one tile; or the tiles, if those come first */
+    bool carried, tiles_first;
+    /* A row of the slice has so many pieces, in `groups` of `width`: see piece.h. */
+    bool vectors;
+    int64_t pieces, list_hop, table_hop;
+    lf_divisor width, groups;
     lf_axes lines, slice;
 } lf_fold_arguments;
 
 typedef struct lf_tally_arguments {
     lf_index_source source;
-    lf_index_terms terms;
-    lf_type type;
-    bool replace, mean;
+    lf_index_rule rule;
     bool apart; /* no two lanes of a warp are in one line */
     uint32_t sheet_count, slots, warp_bytes;
     lf_gpu_sheets sheets;
 } lf_tally_arguments;
 
 enum { LF_FOLD_KEYS, LF_FOLD_EXTENTS };
-enum { LF_FOLD_CHUNKS, LF_FOLD_UPPER, LF_FOLD_TALLY };
+enum { LF_FOLD_ITEMS, LF_FOLD_ROWS, LF_FOLD_UPPER, LF_FOLD_TALLY };
 
 struct lf_module *lf_fold_module(lf_type type);
 
-/* The items of a piece, where alignment allows more than one. */
-LF_INLINE uint32_t lf_fold_piece_items(uint32_t item_size) {
-    return item_size == 1 ? 8 : 16 / item_size;
+LF_INLINE uint32_t lf_fold_piece_items(uint32_t item_size, bool vector) {
+    return LF_MINIMUM(16 / item_size, vector ? 8 : 4);
 }

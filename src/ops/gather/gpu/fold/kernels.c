@@ -1,3 +1,4 @@
-#include "ops/gather/gpu/fold/chunks.h"
+#include "ops/gather/gpu/fold/items.h"
+#include "ops/gather/gpu/fold/rows.h"
 #include "ops/gather/gpu/fold/tally.h"
 #include "ops/gather/gpu/fold/upper.h"

@@ -26,10 +26,7 @@ lf_status lf_gpu_tally(lf_context *context, const lf_index_plan *plan, bool *tak
     if (plan->length == 0 || plan->length > most_slots || steps > LF_FOLD_TERMS * LF_FOLD_TERMS ||
         plan->length > LF_TALLY_PER_INDEX * steps + LF_WARP)
         return LF_OK;
-    lf_tally_arguments job = {.terms = lf_index_terms_of(plan),
-                              .type = lf_index_term_type(plan),
-                              .replace = plan->kind == LF_SCATTER || plan->replace,
-                              .mean = plan->kind == LF_SCATTER_REDUCE && plan->op == LF_MEAN};
+    lf_tally_arguments job = {.rule = lf_index_rule_of(plan)};
     lf_gpu_sheets_orient(plan, &job.sheets);
     int64_t width = choose_width(processor, plan, &job.sheets, most_slots);
     int64_t count = lf_gpu_sheets_cut(plan, steps, width, &job.sheets);
@@ -50,5 +47,5 @@ lf_status lf_gpu_tally(lf_context *context, const lf_index_plan *plan, bool *tak
     LF_TRY(lf_index_source_from(context, plan, &job.source));
     lf_grid grid = {lf_divide_up(count, LF_TALLY_WARPS), LF_TALLY_WARPS * LF_WARP,
                     (int32_t)(LF_TALLY_WARPS * bytes)};
-    return lf_launch(context, lf_fold_module(job.type), LF_FOLD_TALLY, grid, &job, sizeof job);
+    return lf_launch(context, lf_fold_module(job.rule.type), LF_FOLD_TALLY, grid, &job, sizeof job);
 }

@@ -25,8 +25,7 @@ LF_DEVICE void load_terms(const lf_tally_arguments *job, const sheet *self, cons
         cell at = cell_of(face, real, first + i * LF_WARP);
         uintptr_t address = address_of(self, face, at, operand);
         lane_bits item = at.real ? (lane_bits)load_at(address, lf_item_size(type)) : 0;
-        terms[i] = term_from(type == LF_U8 && job->type == LF_BOOL ? LF_BOOL : type,
-                             (lane_bits)job->terms.flip, item);
+        terms[i] = term_for(&job->rule, type, item);
     }
 }
 
@@ -38,13 +37,13 @@ LF_DEVICE void open_tallies(const lf_tally_arguments *job, const sheet *self, lf
     for (uint32_t first = lf_thread_index() % LF_WARP; first < real.cells;
          first += CELLS * LF_WARP) {
         lane terms[CELLS] = {};
-        if (!job->replace)
+        if (!job->rule.replace)
             load_terms(job, self, face, real, LF_TABLE, first, type, terms);
         LF_UNROLL
         for (uint32_t i = 0; i < CELLS; i++)
             if (first + i * LF_WARP < real.cells)
                 tallies[first + i * LF_WARP] =
-                    (tally){job->replace ? term_identity(job->terms.op) : terms[i]};
+                    (tally){job->rule.replace ? term_identity(job->rule.op) : terms[i]};
     }
 }
 
@@ -96,15 +95,12 @@ LF_DEVICE void close_tallies(const lf_tally_arguments *job, const sheet *self, l
     LF_ROLLED
     for (uint32_t slot = lf_thread_index() % LF_WARP; slot < real.cells; slot += LF_WARP) {
         tally own = tallies[slot];
-        if (LANE_IS_FLOAT && (own.state >> POOL_SHIFT || job->mean)) {
-            if (own.state >> POOL_SHIFT)
-                own.total = term_combine(job->terms.op, pool[own.state >> POOL_SHIFT], own.total);
-            if (job->mean)
-                own.total /= (lane)(own.state % (1 << POOL_SHIFT) + !job->replace);
-        }
+        if (LANE_IS_FLOAT && own.state >> POOL_SHIFT)
+            own.total = term_combine(job->rule.op, pool[own.state >> POOL_SHIFT], own.total);
         if (own.state)
             store_at(address_of(self, face, cell_of(face, real, slot), LF_TABLE),
-                     lf_item_size(type), term_to_item(type, (lane_bits)job->terms.flip, own.total));
+                     lf_item_size(type),
+                     item_for(&job->rule, type, own.total, own.state % (1 << POOL_SHIFT)));
     }
 }
 
@@ -119,19 +115,20 @@ LF_KERNEL(fold_tally, LF_TALLY_WARPS *LF_WARP, lf_tally_arguments) {
     sheet self = find_sheet(&job->sheets, &job->source, number);
     region real = region_of(face, self.steps, self.width);
     *(uint32_t *)(tallies + job->slots) = 0;
-    WITH_TERM_TYPE(job->type, open_tallies(job, &self, type, tallies));
+    WITH_TERM_TYPE(job->rule.type, open_tallies(job, &self, type, tallies));
     lf_warp_barrier(LF_WARP);
     LF_ROLLED
     for (uint32_t done = 0; done < real.cells; done += CELLS * LF_WARP) {
         uint32_t slots[CELLS], first = done + lf_thread_index() % LF_WARP;
         lane terms[CELLS];
-        WITH_TERM_TYPE(job->type, load_terms(job, &self, face, real, LF_LIST, first, type, terms));
+        WITH_TERM_TYPE(job->rule.type,
+                       load_terms(job, &self, face, real, LF_LIST, first, type, terms));
         find_slots(&job->sheets, &job->source, &self, first, LF_WARP, CELLS, slots);
-        if (job->terms.op == (LANE_IS_FLOAT ? LF_SUM : LF_LAST))
+        if (job->rule.op == (LANE_IS_FLOAT ? LF_SUM : LF_LAST))
             add_batch(job, LANE_IS_FLOAT ? LF_SUM : LF_LAST, tallies, slots, terms,
                       real.cells - done);
         else
-            add_batch(job, job->terms.op, tallies, slots, terms, real.cells - done);
+            add_batch(job, job->rule.op, tallies, slots, terms, real.cells - done);
     }
-    WITH_TERM_TYPE(job->type, close_tallies(job, &self, type, tallies));
+    WITH_TERM_TYPE(job->rule.type, close_tallies(job, &self, type, tallies));
 }

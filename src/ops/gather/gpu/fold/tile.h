@@ -1,131 +1,140 @@
-/* Finding the chunks that start in a tile of sorted keys: see arguments.h. Device code. */
+/* The chunks that start in a tile of sorted keys: see arguments.h. Device code. */
 #pragma once
 
-#include "core/type.h"
 #include "ops/gather/gpu/fold/keys.h"
-
-#include <lanefold/kernel/warp.h>
+#include "ops/gather/gpu/spot.h"
+#include "ops/gather/term.h"
 
 enum {
-    /* The last chunk may end a cell past the tile. */
-    SEEN = LF_FOLD_TILE + LF_FOLD_TERMS,
-    BREAK_WORDS = SEEN / 32 + LF_WARPS,
-    CHUNK_LATER = 1 << 30, /* it is not its run's first */
+    /* A chunk is its start in the tile, its length, and these. */
+    CHUNK_LENGTH_SHIFT = 16,
     CHUNK_PART = 1 << 29,  /* its run is long */
-    CHUNK_LENGTH_SHIFT = 16
+    CHUNK_LATER = 1 << 30, /* it is not its run's first */
+    KEYS_BATCH = 4
 };
 
 typedef struct tile_stage {
-    uint64_t cargo[SEEN + SEEN / 32]; /* values, or their offsets in a line of the list */
-    uint32_t chunks[LF_FOLD_TILE];    /* the start, the length and the flags */
-    uint32_t breaks[BREAK_WORDS];     /* a bit for each key that starts a run, or is past the end */
+    uintptr_t lists[LF_FOLD_TILE_LINES], tables[LF_FOLD_TILE_LINES]; /* of each line */
+    uint32_t
+        breaks[LF_FOLD_SEEN / 32]; /* a bit for each key that starts a run, or is past the end */
     uint32_t chunk_count;
 } tile_stage;
 
 typedef struct tile {
     const char *keys;     /* from the tile's first on */
     int64_t line, first;  /* where it starts */
-    uint32_t size, reach; /* its own keys, and those that it sees */
+    uint32_t size, reach; /* its own keys, and those that its last chunk may need */
+    bool in_order;        /* there was no sort */
 } tile;
 
-/* Keeps chunks that are a cell apart in different banks. */
-LF_DEVICE uint32_t padded(uint32_t place) { return place + place / 32; }
+LF_DEVICE uint32_t chunk_start(uint32_t chunk) { return chunk % (1 << CHUNK_LENGTH_SHIFT); }
+LF_DEVICE uint32_t chunk_length(uint32_t chunk) { return chunk % CHUNK_PART >> CHUNK_LENGTH_SHIFT; }
 
-LF_DEVICE tile find_tile(const lf_fold_arguments *job, uint32_t number) {
+/* The lines' addresses are for the slice's item at `at`. A barrier must follow. */
+LF_DEVICE tile open_tile(const lf_fold_arguments *job, uint32_t number, lf_offsets at,
+                         tile_stage *stage) {
     const lf_fold_keys *keys = &job->keys;
     int64_t used = LF_MAXIMUM(lf_count_in_use(&keys->count, keys->length), 0);
-    uint32_t group = lf_divide(number, &job->tiles_per_line);
+    uint32_t group = lf_divide(number, &job->tiles_per_line), thread = lf_thread_index();
     uint32_t lines = LF_MAXIMUM(lf_divide(job->tile, &job->line), 1);
     tile self = {.line = (int64_t)group * lines,
-                 .first = (int64_t)(number - group * job->tiles_per_line.value) * job->tile};
-    int64_t left = LF_MINIMUM(job->line_count - self.line, lines) * used - self.first;
-    self.size = (uint32_t)LF_MAXIMUM(LF_MINIMUM(left, job->tile), 0);
-    self.reach = (uint32_t)LF_MINIMUM(left, job->tile + LF_FOLD_TERMS + 1);
+                 .first = (int64_t)(number - group * job->tiles_per_line.value) * job->tile,
+                 .in_order = were_in_order(keys)};
+    lines = (uint32_t)LF_MINIMUM(job->line_count - self.line, lines);
+    int64_t left = LF_MAXIMUM(lines * used - self.first, 0);
+    self.size = (uint32_t)LF_MINIMUM(left, job->tile);
+    self.reach = (uint32_t)LF_MINIMUM(left, job->tile + LF_FOLD_TERMS);
     self.keys =
         sorted_keys(keys) + ((self.line * keys->length + self.first) << (keys->wide ? 3 : 2));
+    if (thread < lines) {
+        lf_offsets line = lf_axes_locate(&job->lines, self.line + thread);
+        stage->lists[thread] =
+            (uintptr_t)job->list + (uintptr_t)(line.of[LF_LIST] + at.of[LF_LIST]);
+        stage->tables[thread] =
+            (uintptr_t)job->table + (uintptr_t)(line.of[LF_TABLE] + at.of[LF_TABLE]);
+        stage->chunk_count = 0;
+    }
     return self;
 }
 
-LF_DEVICE uint64_t load_cargo(const lf_fold_arguments *job, const tile *self, bool in_order,
-                              uint32_t place) {
-    int64_t step = self->first + place;
-    const char *cargo = job->cargo + (self->line * job->keys.length + step) * job->cargo_size;
-    if (job->carried)
-        return lf_load_bits(in_order ? job->list + step * job->list_step : cargo, job->cargo_size);
-    return (uint64_t)((in_order ? step : lf_segments_read(cargo, job->cargo_size == 8)) *
-                      job->list_step);
+LF_DEVICE uint32_t line_of(const lf_fold_arguments *job, uint32_t place) {
+    return lf_divide(place, &job->line);
 }
 
-LF_DEVICE void stage_tile(const lf_fold_arguments *job, const tile *self, tile_stage *stage) {
-    enum { BATCH = 3 };
-    bool in_order = were_in_order(&job->keys);
-    LF_ROLLED
-    for (uint32_t first = 0; first < self->size + LF_FOLD_TERMS; first += BATCH * LF_BLOCK) {
-        uint64_t keys[BATCH] = {}, before[BATCH] = {}, cargo[BATCH] = {};
-        LF_UNROLL
-        for (uint32_t i = 0; i < BATCH; i++) {
-            uint32_t place = first + i * LF_BLOCK + lf_thread_index();
-            if (place >= self->reach)
-                continue;
-            keys[i] = key_at(&job->keys, self->keys, place);
-            before[i] = key_at(&job->keys, self->keys, place - (int64_t)(self->first + place > 0));
-            cargo[i] = load_cargo(job, self, in_order, place);
-        }
-        LF_UNROLL
-        for (uint32_t i = 0; i < BATCH; i++) {
-            uint32_t place = first + i * LF_BLOCK + lf_thread_index();
-            bool new_line =
-                self->first == 0 && place == lf_divide(place, &job->line) * job->line.value;
-            uint64_t breaks =
-                lf_warp_ballot(place >= self->reach || keys[i] != before[i] || new_line, LF_WARP);
-            stage->cargo[padded(place)] = cargo[i];
-            if (place % LF_WARP == 0)
-                stage->breaks[place / 32] = (uint32_t)breaks;
-        }
+/* Loads keys that are a block apart, and notes which of them start a run. Whole warps call this. */
+LF_DEVICE void stage_keys(const lf_fold_arguments *job, const tile *self, uint32_t first,
+                          tile_stage *stage, uint64_t *keys, bool *heads) {
+    uint64_t before[KEYS_BATCH];
+    LF_UNROLL
+    for (uint32_t i = 0; i < KEYS_BATCH; i++) {
+        int32_t place = (int32_t)LF_MINIMUM(first + i * LF_BLOCK, self->reach - 1);
+        keys[i] = key_at(&job->keys, self->keys, place);
+        before[i] = key_at(&job->keys, self->keys, LF_MAXIMUM(place - 1, -(self->first > 0)));
+    }
+    LF_UNROLL
+    for (uint32_t i = 0; i < KEYS_BATCH; i++) {
+        uint32_t place = first + i * LF_BLOCK;
+        heads[i] = (keys[i] != before[i]) | (place >= self->reach) |
+                   ((self->first == 0) & (place == line_of(job, place) * job->line.value));
+        uint32_t breaks = (uint32_t)lf_warp_ballot(heads[i], LF_WARP);
+        if (first % LF_WARP == 0)
+            stage->breaks[place / 32] = breaks;
     }
 }
 
-/* The length of the run from `place`, or more than a cell. */
-LF_DEVICE uint32_t measure_run(const tile_stage *stage, uint32_t place) {
+/* The address of the value that a key came with, which is in reach. */
+LF_DEVICE uintptr_t value_of(const lf_fold_arguments *job, const tile *self,
+                             const tile_stage *stage, uint32_t place) {
+    uint64_t step = (uint64_t)self->first + place;
+    uintptr_t cargo = (uintptr_t)job->cargo +
+                      ((uint64_t)(self->line * job->keys.length) + step) * job->cargo_size;
+    if (!self->in_order && job->carried)
+        return cargo;
+    if (!self->in_order)
+        step = index_at(cargo, job->cargo_size == 8);
+    return stage->lists[line_of(job, place)] + step * (uint64_t)job->list_step;
+}
+
+LF_DEVICE uintptr_t result_of(const lf_fold_arguments *job, const tile_stage *stage, uint32_t place,
+                              uint64_t key) {
+    return stage->tables[line_of(job, place)] + key * (uint64_t)job->step;
+}
+
+/* The first chunk of the run that starts at `place`. */
+LF_DEVICE uint32_t first_chunk(const tile_stage *stage, uint32_t place) {
     uint32_t word = place / 32, later = stage->breaks[word] & ~1U << place % 32;
     LF_ROLLED
     while (!later && word < (place + LF_FOLD_TERMS) / 32)
         later = stage->breaks[++word];
-    return later ? word * 32 + (uint32_t)__builtin_ctz(later) - place : LF_FOLD_TERMS + 1;
+    uint32_t length = later ? word * 32 + (uint32_t)__builtin_ctz(later) - place : UINT32_MAX;
+    return place | (length > LF_FOLD_TERMS ? LF_FOLD_TERMS << CHUNK_LENGTH_SHIFT | CHUNK_PART
+                                           : length << CHUNK_LENGTH_SHIFT);
 }
 
-LF_DEVICE void list_chunks(const lf_fold_arguments *job, const tile *self, tile_stage *stage) {
-    uint32_t lane_index = lf_thread_index() % LF_WARP;
-    LF_ROLLED
-    for (uint32_t place = lf_thread_index(); place - lane_index < self->size; place += LF_BLOCK) {
-        uint32_t left = self->size - (place - lane_index), slot = 0;
-        uint32_t heads = stage->breaks[place / 32] & (left < 32 ? (1U << left) - 1 : ~0U);
-        if (!heads)
-            continue;
-        if (lane_index == 0)
-            slot = lf_shared_add(&stage->chunk_count, LF_COUNT_ONES(heads));
-        slot = lf_shuffle_word(slot, 0, LF_WARP) + LF_COUNT_ONES(heads & ((1U << lane_index) - 1));
-        if (heads >> lane_index & 1) {
-            uint32_t length = measure_run(stage, place);
-            stage->chunks[slot] = place | LF_MINIMUM(length, LF_FOLD_TERMS) << CHUNK_LENGTH_SHIFT |
-                                  (length > LF_FOLD_TERMS ? CHUNK_PART : 0);
-        }
-    }
-    /* A thread for each cell that the tile meets, which are a few. */
-    if (!job->keys.cells || lf_thread_index() >= 2 * LF_FOLD_TILE / LF_FOLD_TERMS)
-        return;
+/* The later chunk, or 0, of this thread's cell among the few that the tile meets. */
+LF_DEVICE uint32_t later_chunk_here(const lf_fold_arguments *job, const tile *self) {
+    if (!job->keys.cells || lf_thread_index() >= 2 * LF_FOLD_SEEN / LF_FOLD_TERMS)
+        return 0;
     int64_t cell = self->first / LF_FOLD_TERMS + lf_thread_index(), line = 0;
-    if (self->first == 0 && job->keys.length <= job->tile) {
+    if (job->keys.length <= job->tile) {
         line = lf_thread_index() / (uint32_t)job->keys.cells_per_line;
         cell -= line * job->keys.cells_per_line;
     }
     if (cell >= job->keys.cells_per_line || self->line + line >= job->line_count)
-        return;
+        return 0;
     lf_fold_extent run = job->keys.extents[(self->line + line) * job->keys.cells_per_line + cell];
     int64_t start = later_chunk(run, cell * LF_FOLD_TERMS);
     int64_t place = line * job->keys.length + start - self->first;
-    if (start >= 0 && place >= 0 && place < self->size)
-        stage->chunks[lf_shared_add(&stage->chunk_count, 1)] =
-            (uint32_t)(place | LF_MINIMUM(run.end - start, LF_FOLD_TERMS) << CHUNK_LENGTH_SHIFT) |
-            CHUNK_PART | CHUNK_LATER;
+    if (start < 0 || place < 0 || place >= self->size)
+        return 0;
+    return (uint32_t)(place | LF_MINIMUM(run.end - start, LF_FOLD_TERMS) << CHUNK_LENGTH_SHIFT) |
+           CHUNK_PART | CHUNK_LATER;
+}
+
+/* The slice of totals for a chunk of a long run. */
+LF_DEVICE lane *partials_of(const lf_fold_arguments *job, const tile *self, uint32_t chunk) {
+    uint32_t start = chunk_start(chunk), line = line_of(job, start);
+    int64_t cell = (self->line + line) * job->keys.cells_per_line +
+                   ((self->first + (start - line * job->line.value)) >> LF_FOLD_LEVELS);
+    return (lane *)job->partials + (2 * cell + (chunk >= CHUNK_LATER)) * job->slice_items;
 }

@@ -12,7 +12,7 @@ LF_KERNEL(fold_upper, LF_BLOCK, lf_fold_arguments) {
     enum { BATCH = LF_FOLD_UPPER_BATCH };
     const lf_fold_arguments *job = &arguments;
     const lf_fold_keys *keys = &job->keys;
-    int64_t items = job->pieces * job->piece_items;
+    int64_t items = job->slice_items;
     int64_t thread = (int64_t)lf_block_index() * LF_BLOCK + lf_thread_index();
     int64_t cell = thread / items, item = thread - cell * items;
     lf_await_earlier_kernels();
@@ -42,18 +42,14 @@ LF_KERNEL(fold_upper, LF_BLOCK, lf_fold_arguments) {
             terms[i] = *(next += i < left ? stride : 0);
         LF_UNROLL
         for (int32_t i = 0; i < BATCH; i++)
-            total = i < left ? term_combine(job->terms.op, total, terms[i]) : total;
+            total = i < left ? term_combine(job->rule.op, total, terms[i]) : total;
     }
     if (chunks > span) {
         *home = total;
         return;
     }
-    if (LANE_IS_FLOAT && job->mean)
-        total /= (lane)(run.end - run.begin + !job->replace);
-    uint32_t size = lf_item_size(job->type);
     int64_t offset = lf_axes_locate(&job->lines, line).of[LF_TABLE] + (int64_t)key * job->step +
-                     lf_axes_locate(&job->slice, item / job->piece_items).of[LF_TABLE] +
-                     item % job->piece_items * size;
-    lf_store_bits(job->table + offset, size,
-                  term_to_item(job->type, (lane_bits)job->terms.flip, total));
+                     lf_axes_locate(&job->slice, item).of[LF_TABLE];
+    lf_store_bits(job->table + offset, lf_item_size(job->rule.type),
+                  item_for(&job->rule, job->rule.type, total, run.end - run.begin));
 }
