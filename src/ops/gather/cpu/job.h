@@ -26,6 +26,7 @@ struct lf_index_job {
     int64_t ahead;     /* elements to prefetch ahead by, or 0 */
     lf_axis outer, inner;
     bool along_inner;
+    bool dense; /* that axis is, in every operand; and no thread takes a part of the table alone */
     int64_t outer_block, inner_block, parts;
     lf_axes others;
     lf_sheet_kernel *kernel;
@@ -56,15 +57,20 @@ typedef struct lf_run {
 /* What a long run has come to: the unfinished total of each level of its fold. */
 enum { LF_FOLD_HEIGHT = 7 };
 typedef struct lf_fold_stack {
+    uint64_t entry;
     int64_t chunks;
     uint64_t totals[LF_FOLD_HEIGHT]; /* room for as many lanes */
 } lf_fold_stack;
 
+/* Where the arrays of kernels/tally.h lie in a thread's memory, after the totals. */
+typedef struct lf_tally_layout {
+    int64_t counts, stack_numbers, stacks, bytes;
+} lf_tally_layout;
+lf_tally_layout lf_tally_lay_out(const lf_index_plan *plan, int64_t span, int64_t width);
+
 typedef struct lf_scatter_kernels {
     lf_sheet_kernel *in_place;
-    /* Floats alone have these. The first takes two lanes for each item of its part of the table,
-     * and then a stack for each LF_FOLD_TERMS values; the other LF_FOLD_HEIGHT + 1 lanes an item.
-     */
+    /* Floats alone have these. A fold's memory is LF_FOLD_HEIGHT + 1 lanes an item. */
     lf_sheet_kernel *tally;
     void (*fold)(const lf_index_job *job, const lf_run *run, char *memory);
 } lf_scatter_kernels;

@@ -11,14 +11,13 @@ LF_INLINE void put(lf_walk how, char *list, char *table) {
 }
 
 LF_INLINE bool move(const lf_index_job *job, const lf_sheet *sheet, lf_visit *visit) {
-    uint64_t spare[2] = {job->plan->fill, job->plan->fill};
     switch (job->row_bytes) {
-    case 1: return lf_walk_sheet(job, sheet, (lf_walk){1, .spare = (char *)spare}, visit);
-    case 2: return lf_walk_sheet(job, sheet, (lf_walk){2, .spare = (char *)spare}, visit);
-    case 4: return lf_walk_sheet(job, sheet, (lf_walk){4, .spare = (char *)spare}, visit);
-    case 8: return lf_walk_sheet(job, sheet, (lf_walk){8, .spare = (char *)spare}, visit);
-    case 16: return lf_walk_sheet(job, sheet, (lf_walk){16, .spare = (char *)spare}, visit);
-    default: return lf_walk_sheet(job, sheet, (lf_walk){job->row_bytes}, visit);
+    case 1: return lf_walk_sheet(job, sheet, (lf_walk){1}, visit);
+    case 2: return lf_walk_sheet(job, sheet, (lf_walk){2}, visit);
+    case 4: return lf_walk_sheet(job, sheet, (lf_walk){4}, visit);
+    case 8: return lf_walk_sheet(job, sheet, (lf_walk){8}, visit);
+    case 16: return lf_walk_sheet(job, sheet, (lf_walk){16}, visit);
+    default: return lf_walk_rows(job, sheet, (lf_walk){}, visit);
     }
 }
 

@@ -34,11 +34,15 @@ int64_t lf_sheets_cut(lf_index_job *job, int64_t most_width, int32_t threads) {
     int64_t sheets = others * lf_divide_up(job->outer.length, job->outer_block) *
                      lf_divide_up(job->inner.length, job->inner_block);
     int64_t width = job->row_bytes * (job->along_inner ? 1 : job->inner_block);
+    bool stores = job->kernel == lf_scatter_sheet;
     job->parts = 1;
     if (!gathers && job->row_bytes >= LF_WIDE_ROW_BYTES)
         job->parts = LF_MINIMUM(lf_divide_up(threads, sheets), job->row_bytes / 8);
-    else if (!gathers && plan->length * width > LF_SPLIT_BYTES)
+    else if (stores && plan->length * width > LF_SPLIT_BYTES)
         job->parts = LF_MINIMUM(lf_divide_up(threads, sheets), LF_MOST_PARTS);
+    job->dense = job->along_inner && job->parts == 1 && plan->step == job->row_bytes &&
+                 job->inner.strides[LF_LIST] == job->row_bytes &&
+                 job->inner.strides[LF_INDICES] == (plan->wide ? 8 : 4);
     return sheets * job->parts;
 }
 

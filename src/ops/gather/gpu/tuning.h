@@ -73,7 +73,10 @@ enum {
 
 /* Batched copy. */
 enum {
-    LF_COPY_BATCH = 2,
-    LF_COPY_SHARE = 2048, /* words */
-    LF_COPY_BLOCKS_PER_UNIT = 20,
+    LF_COPY_BATCH = 4,
+    LF_COPY_SHARE = 1024,         /* words, as are these: */
+    LF_COPY_BLOCK_WORDS = 2048,   /* the least that is worth a block of the second kernel */
+    LF_COPY_MOST_WORDS = 1 << 16, /* a larger tile joins the queue, */
+    LF_COPY_PARTS = 3,            /* as does one with this part of what a resident block may get */
+    LF_COPY_WAVES = 6,            /* of the second kernel's blocks */
 };

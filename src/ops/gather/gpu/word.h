@@ -54,7 +54,8 @@ LF_DEVICE word_pair load_pair(transfer self, const char *low, const char *high) 
     word_pair pair = {};
     if (self.first >= self.end)
         return pair;
-    if (start < (uintptr_t)low || start + sizeof pair > (uintptr_t)high)
+    uintptr_t room = (uintptr_t)LF_MAXIMUM(high - low - (ptrdiff_t)sizeof pair + 1, 0);
+    if (__builtin_expect(start - (uintptr_t)low >= room, false))
         return load_bytes(self);
     if (skew + self.first < WORD_BYTES)
         pair.low = *(const LF_GLOBAL word *)start;

@@ -15,8 +15,9 @@ typedef struct lf_copy_entry {
 
 typedef struct lf_copy_arguments {
     lf_copy_plan plan;
-    int64_t row_words; /* that a row may meet, if the rows are not dense; else 0 */
-    uint32_t tile;     /* ranges */
+    int64_t row_words;   /* that a row may meet, if the rows are not dense; else 0 */
+    uint32_t tile;       /* ranges */
+    uint32_t most_words; /* of a tile that needs no queue */
     lf_copy_entry *queue;
     lf_scratch_header *header;
     uint64_t *fault;

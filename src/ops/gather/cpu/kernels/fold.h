@@ -58,10 +58,5 @@ LF_INLINE void fold_of(const lf_index_job *job, const lf_run *run, lf_type type,
 }
 
 static void fold(const lf_index_job *job, const lf_run *run, char *memory) {
-    if (LANE_WIDTH == 64 || job->rule.type == LF_F32)
-        fold_of(job, run, LANE_TYPE, (lane *)memory);
-    else if (job->rule.type == LF_F16)
-        fold_of(job, run, LF_F16, (lane *)memory);
-    else
-        fold_of(job, run, LF_BF16, (lane *)memory);
+    WITH_TERM_TYPE(job->rule.type, fold_of(job, run, type, (lane *)memory));
 }

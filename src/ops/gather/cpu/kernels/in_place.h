@@ -22,12 +22,9 @@ LF_INLINE void combine_row(lf_walk how, char *restrict list, char *restrict tabl
 
 LF_INLINE bool in_place_as(const lf_index_job *job, const lf_sheet *sheet, lf_type type,
                            lf_operator op) {
-    uint64_t spare = 0, flip = op == LF_MAX || op == LF_OR ? job->rule.flip : 0;
-    if (job->row_bytes == lf_item_size(type))
-        return lf_walk_sheet(
-            job, sheet, (lf_walk){lf_item_size(type), type, op, flip, (char *)&spare}, combine_row);
-    return lf_walk_as(job, sheet, (lf_walk){job->row_bytes, type, op, flip}, combine_row,
-                      job->plan->wide);
+    lf_walk how = {lf_item_size(type), type, op, op == LF_MAX || op == LF_OR ? job->rule.flip : 0};
+    return job->row_bytes == how.bytes ? lf_walk_sheet(job, sheet, how, combine_row)
+                                       : lf_walk_rows(job, sheet, how, combine_row);
 }
 
 LF_INLINE bool in_place_of(const lf_index_job *job, const lf_sheet *sheet, lf_type type) {
@@ -42,13 +39,7 @@ LF_INLINE bool in_place_of(const lf_index_job *job, const lf_sheet *sheet, lf_ty
 }
 
 static bool in_place(const lf_index_job *job, const lf_sheet *sheet, char *) {
-    if (LANE_WIDTH == 64)
-        return in_place_of(job, sheet, LANE_IS_FLOAT ? LF_F64 : LF_U64);
-    if (lf_item_size(job->rule.type) == 4)
-        return in_place_of(job, sheet, LANE_IS_FLOAT ? LF_F32 : LF_U32);
-    if (job->rule.type == (LANE_IS_FLOAT ? LF_F16 : LF_U16))
-        return in_place_of(job, sheet, LANE_IS_FLOAT ? LF_F16 : LF_U16);
-    if (!LANE_IS_FLOAT && job->rule.type == LF_BOOL)
+    if (!LANE_IS_FLOAT && LANE_WIDTH == 32 && job->rule.type == LF_BOOL)
         return in_place_of(job, sheet, LF_BOOL);
-    return in_place_of(job, sheet, LANE_IS_FLOAT ? LF_BF16 : LF_U8);
+    WITH_TERM_TYPE(job->rule.type, return in_place_of(job, sheet, type));
 }

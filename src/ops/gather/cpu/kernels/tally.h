@@ -1,133 +1,166 @@
-/* A float fold with no sort. Each item of a few lines of the output has a *tally* in scratch: the
- * total of its current chunk, and the terms in that. One whose chunk fills gets a stack for the
- * levels above. */
+/* A float fold with no sort. Each item of a few lines of the output has the total of its current
+ * chunk, and a byte that counts the terms in that. When the byte wraps, the chunk is full, and goes
+ * onto the item's stack. The totals are the output's own items where those are dense lanes, and
+ * else lie in scratch. */
 #pragma once
 
 #include "ops/gather/cpu/kernels/in_place.h"
 #include "ops/gather/cpu/kernels/levels.h"
 
-typedef struct entry {
-    lane total;
-    uint32_t state; /* the terms, and above them 0 or the number of its stack, from 1 */
-} entry;
+static_assert(LF_FOLD_TERMS == UINT8_MAX + 1);
 
+/* An entry's number is its index from `low` on, times the width, plus its line. */
 typedef struct ledger {
-    entry *entries; /* a row for each index, and one more for those that are not taken */
+    lane *totals;
+    uint8_t *counts;
+    uint32_t *stack_numbers; /* each is any number, unless that stack names the entry */
     lf_fold_stack *stacks;
     uint32_t stack_count;
     lf_axis along, across;
     const char *list, *indices;
-    char *table;
-    int64_t low, span;
+    char *table; /* from index `low` on */
+    uint64_t low, span;
 } ledger;
 
-[[gnu::noinline]] static void close_chunk(lf_operator op, ledger *self, entry *full) {
-    uint32_t number = (full->state >> LF_FOLD_LEVELS) - 1;
-    if (number == 0)
-        self->stacks[(number = ++self->stack_count) - 1].chunks = 0;
-    lf_fold_stack *stack = &self->stacks[number - 1];
-    push_chunk(op, (lane *)stack->totals, stack->chunks++, &full->total, 1);
-    full->state = number << LF_FOLD_LEVELS;
+[[gnu::noinline]] static void close_chunk(lf_operator op, ledger *self, uint64_t entry) {
+    uint32_t number = self->stack_numbers[entry];
+    if (number >= self->stack_count || self->stacks[number].entry != entry) {
+        number = self->stack_numbers[entry] = self->stack_count++;
+        self->stacks[number] = (lf_fold_stack){entry};
+    }
+    lf_fold_stack *stack = &self->stacks[number];
+    push_chunk(op, (lane *)stack->totals, stack->chunks++, &self->totals[entry], 1);
 }
 
-LF_INLINE bool add_values(const lf_index_job *job, ledger *given, lf_type type, lf_operator op,
-                          bool wide, int64_t width) {
+LF_INLINE void add_term(lf_operator op, ledger *self, lane *totals, uint8_t *counts, uint64_t entry,
+                        lane term) {
+    lane total = totals[entry] = term_combine(op, totals[entry], term);
+    if (__builtin_expect(lane_is_nan(total), false))
+        *(volatile lane_bits *)&totals[entry] = lane_encode(LANE_TYPE, total);
+    if (__builtin_expect(++counts[entry] == 0, false))
+        close_chunk(op, self, entry);
+}
+
+/* Sums a dense line as far as its indices are good, and returns how far that is. */
+LF_INLINE int64_t add_dense(ledger *given, lf_type type, bool wide, bool prefetches) {
     const ledger self = *given;
-    const int64_t *leaps = self.along.strides, *hops = self.across.strides, ahead = job->ahead;
-    const uint64_t low = (uint64_t)self.low, span = (uint64_t)self.span;
-    uint64_t highest = 0;
-    for (int64_t step = 0; step < self.along.length; step++) {
-        const char *indices = self.indices + step * leaps[LF_INDICES];
-        if (ahead && step + ahead < self.along.length) {
-            uint64_t later = (uint64_t)lf_segments_read(indices + ahead * leaps[LF_INDICES], wide);
-            __builtin_prefetch(self.entries + LF_MINIMUM(later - low, span) * (uint64_t)width);
+    int64_t step = 0;
+    for (int64_t end = self.along.length - (prefetches ? LF_AHEAD_ITEMS : 0); step < end; step++) {
+        uint64_t index = lf_index_in((uintptr_t)self.indices, step, wide);
+        if (__builtin_expect(index >= self.span, false))
+            break;
+        if (prefetches) {
+            uint64_t later = lf_index_in((uintptr_t)self.indices, step + LF_AHEAD_ITEMS, wide);
+            lf_prefetch_row((uintptr_t)self.totals + later * sizeof(lane), 1);
+            lf_prefetch_row((uintptr_t)self.counts + later, 1);
         }
-        for (int64_t i = 0; i < width; i++) {
-            uint64_t index = (uint64_t)lf_segments_read(indices + i * hops[LF_INDICES], wide);
-            entry *own = self.entries + LF_MINIMUM(index - low, span) * (uint64_t)width + i;
-            lane term = load_term(type, 0, self.list + (step * leaps[LF_LIST] + i * hops[LF_LIST]));
-            highest = LF_MAXIMUM(highest, index);
-            own->total = term_combine(op, own->total, term);
-            if (__builtin_expect(++own->state % LF_FOLD_TERMS == 0, false))
-                close_chunk(op, given, own);
-        }
+        add_term(LF_SUM, given, self.totals, self.counts, index,
+                 load_term(type, 0, self.list + step * lf_item_size(type)));
     }
+    return step;
+}
+
+LF_INLINE bool add_values(const lf_index_job *job, ledger *given, lf_type type, int64_t step) {
+    const ledger self = *given;
+    const int64_t *leaps = self.along.strides, *hops = self.across.strides,
+                  width = self.across.length;
+    const bool wide = job->plan->wide;
+    const lf_operator op = job->rule.op;
+    uint64_t highest = 0;
+    for (; step < self.along.length; step++)
+        for (int64_t i = 0; i < width; i++) {
+            uint64_t index = (uint64_t)lf_segments_read(
+                self.indices + (step * leaps[LF_INDICES] + i * hops[LF_INDICES]), wide);
+            highest = LF_MAXIMUM(highest, index);
+            if (index - self.low < self.span)
+                add_term(
+                    op == LF_PROD ? LF_PROD : LF_SUM, given, self.totals, self.counts,
+                    (index - self.low) * (uint64_t)width + (uint64_t)i,
+                    load_term(type, 0, self.list + (step * leaps[LF_LIST] + i * hops[LF_LIST])));
+        }
     return highest < (uint64_t)job->plan->length;
 }
 
-LF_INLINE void open_entries(const lf_index_job *job, ledger self, lf_type type, int64_t width) {
-    lane identity = term_identity(job->rule.op);
-    bool replace = job->plan->replace;
-    int64_t step = job->plan->step, hop = self.across.strides[LF_TABLE];
-    for (int64_t row = 0; row < self.span; row++)
-        for (int64_t i = 0; i < width; i++)
-            *self.entries++ = (entry){
-                replace ? identity
-                        : load_term(type, 0, self.table + ((self.low + row) * step + i * hop))};
-    for (int64_t i = 0; i < width; i++)
-        *self.entries++ = (entry){};
+LF_INLINE char *item_of(const lf_index_job *job, const ledger *self, uint64_t row, int64_t line) {
+    return self->table + ((int64_t)row * job->plan->step + line * self->across.strides[LF_TABLE]);
 }
 
-LF_INLINE void store_entries(const lf_index_job *job, ledger self, lf_type type, int64_t width) {
-    int64_t step = job->plan->step, hop = self.across.strides[LF_TABLE], own = !job->plan->replace;
-    bool mean = job->plan->op == LF_MEAN;
+LF_INLINE void finish_stacks(const lf_index_job *job, const ledger *self, lf_type type) {
+    uint64_t width = (uint64_t)self->across.length;
+    for (const lf_fold_stack *stack = self->stacks; stack < self->stacks + self->stack_count;
+         stack++) {
+        uint64_t entry = stack->entry;
+        lane total = self->totals[entry];
+        finish_levels(job->rule.op, (const lane *)stack->totals, stack->chunks, &total, 1);
+        lf_store_bits(
+            item_of(job, self, entry / width, (int64_t)(entry % width)), lf_item_size(type),
+            item_for(&job->rule, type, total, stack->chunks * LF_FOLD_TERMS + self->counts[entry]));
+        self->counts[entry] = 0;
+    }
+}
+
+/* Moves the totals between scratch and the output. */
+LF_INLINE void exchange(const lf_index_job *job, const ledger *given, lf_type type, bool opens) {
+    const ledger self = *given;
+    const lf_index_rule rule = job->rule;
+    const int64_t step = job->plan->step, width = self.across.length;
     uint64_t spare;
-    for (int64_t row = 0; row < self.span; row++)
-        for (int64_t i = 0; i < width; i++, self.entries++) {
-            uint32_t state = self.entries->state;
-            int64_t terms = state % LF_FOLD_TERMS;
-            if (state >= LF_FOLD_TERMS) {
-                const lf_fold_stack *stack = &self.stacks[(state >> LF_FOLD_LEVELS) - 1];
-                finish_levels(job->rule.op, (const lane *)stack->totals, stack->chunks,
-                              &self.entries->total, 1);
-                terms += stack->chunks * LF_FOLD_TERMS;
-            }
-            if (mean)
-                self.entries->total /= (lane)(terms + own);
-            char *item = self.table + ((self.low + row) * step + i * hop);
-            store_term(type, 0, __builtin_unpredictable(state) ? item : (char *)&spare,
-                       self.entries->total);
-        }
+    for (int64_t line = 0; line < width; line++) {
+        char *first = item_of(job, &self, 0, line);
+        for (int64_t row = 0, entry = line; row < (int64_t)self.span; row++, entry += width)
+            if (opens)
+                self.totals[entry] =
+                    rule.replace ? term_identity(rule.op) : load_term(type, 0, first + row * step);
+            else
+                lf_store_bits(__builtin_unpredictable(self.counts[entry]) ? first + row * step
+                                                                          : (char *)&spare,
+                              lf_item_size(type),
+                              item_for(&rule, type, self.totals[entry], self.counts[entry]));
+    }
 }
 
-LF_INLINE bool tally_as(const lf_index_job *job, ledger *self, lf_type type, int64_t width) {
-    bool wide = job->plan->wide, sound;
-    open_entries(job, *self, type, width);
-    if (job->rule.op == LF_PROD)
-        sound = add_values(job, self, type, LF_PROD, wide, width);
-    else if (wide)
-        sound = add_values(job, self, type, LF_SUM, true, width);
+LF_INLINE bool tally_lines(const lf_index_job *job, ledger *self, lf_type type) {
+    bool in_place = type == LANE_TYPE && !job->rule.mean && !job->rule.replace &&
+                    job->plan->step == self->across.length * (int64_t)sizeof(lane) &&
+                    (self->across.length == 1 || self->across.strides[LF_TABLE] == sizeof(lane));
+    memset(self->counts, 0, self->span * (size_t)self->across.length);
+    if (in_place)
+        self->totals = (lane *)self->table;
     else
-        sound = add_values(job, self, type, LF_SUM, false, width);
-    store_entries(job, *self, type, width);
+        exchange(job, self, type, true);
+    int64_t done = 0;
+    if (job->dense && job->rule.op == LF_SUM && job->ahead)
+        done = add_dense(self, type, job->plan->wide, true);
+    else if (job->dense && job->rule.op == LF_SUM)
+        done = job->plan->wide ? add_dense(self, type, true, false)
+                               : add_dense(self, type, false, false);
+    bool sound = add_values(job, self, type, done);
+    finish_stacks(job, self, type);
+    if (!in_place)
+        exchange(job, self, type, false);
     return sound;
-}
-
-LF_INLINE bool tally_of(const lf_index_job *job, ledger *self, lf_type type) {
-    return job->along_inner ? tally_as(job, self, type, 1)
-                            : tally_as(job, self, type, self->across.length);
 }
 
 static bool tally(const lf_index_job *job, const lf_sheet *sheet, char *memory) {
     bool inner = job->along_inner, sound = true;
     lf_axis across = inner ? sheet->outer : sheet->inner;
-    entry *entries = (entry *)memory;
-    for (int64_t line = 0; line < (inner ? across.length : 1); line++) {
-        ledger self = {entries,
-                       (lf_fold_stack *)(entries + (sheet->span + 1) * (inner ? 1 : across.length)),
+    int64_t turns = inner ? across.length : 1;
+    across.length /= turns;
+    lf_tally_layout at = lf_tally_lay_out(job->plan, sheet->span, across.length);
+    for (int64_t line = 0; line < turns; line++) {
+        ledger self = {(lane *)memory,
+                       (uint8_t *)memory + at.counts,
+                       (uint32_t *)(memory + at.stack_numbers),
+                       (lf_fold_stack *)(memory + at.stacks),
                        .along = inner ? sheet->inner : sheet->outer,
                        .across = across,
                        .list = sheet->list + line * across.strides[LF_LIST],
                        .indices = sheet->indices + line * across.strides[LF_INDICES],
-                       .table = sheet->table + line * across.strides[LF_TABLE],
-                       .low = sheet->low,
-                       .span = sheet->span};
-        if (LANE_WIDTH == 64 || job->rule.type == LF_F32)
-            sound &= tally_of(job, &self, LANE_TYPE);
-        else if (job->rule.type == LF_F16)
-            sound &= tally_of(job, &self, LF_F16);
-        else
-            sound &= tally_of(job, &self, LF_BF16);
+                       .table = sheet->table + (line * across.strides[LF_TABLE] +
+                                                (sheet->span ? sheet->low : 0) * job->plan->step),
+                       .low = (uint64_t)sheet->low,
+                       .span = (uint64_t)sheet->span};
+        WITH_TERM_TYPE(job->rule.type, sound &= tally_lines(job, &self, type));
     }
     return sound;
 }

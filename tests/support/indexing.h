@@ -1,0 +1,23 @@
+/* What the tests of gather, scatter and batched copy share. */
+#pragma once
+
+#include "support/fixture.h"
+
+#define refuse(call, words) expect_error(call, LF_ERROR_ARGUMENT, words)
+#define refuse_type(call, words) expect_error(call, LF_ERROR_TYPE, words)
+
+#define INDICES(...) vector_of(LF_I64, NUMBERS(__VA_ARGS__))
+#define MATRIX(type, rows, columns, ...)                                                           \
+    view_of(vector_of(type, NUMBERS(__VA_ARGS__)), 0, SHAPE(rows, columns), nullptr)
+
+static constexpr int64_t PAST_32_BITS = (1LL << 32) + 1;
+
+/* The CPU fails at once with the first words, and a GPU later with the others. */
+static inline void expect_bad_data(lf_status status, const char *at_once, const char *later) {
+    if (on_cpu()) {
+        refuse(status, at_once);
+        return;
+    }
+    succeed(status);
+    expect_error(lf_synchronize(context), LF_ERROR_DATA, later);
+}
