@@ -66,7 +66,7 @@ typedef struct lf_fold_stack {
 typedef struct lf_tally_layout {
     int64_t counts, stack_numbers, stacks, bytes;
 } lf_tally_layout;
-lf_tally_layout lf_tally_lay_out(const lf_index_plan *plan, int64_t span, int64_t width);
+lf_tally_layout lf_tally_lay_out(const lf_index_plan *plan, int64_t width);
 
 typedef struct lf_scatter_kernels {
     lf_sheet_kernel *in_place;

@@ -38,11 +38,12 @@ static lf_status clear(lf_context *context, const lf_index_plan *given, lf_index
     return run_sheets(context, &plan, &job, team, lf_scatter_sheet);
 }
 
-lf_tally_layout lf_tally_lay_out(const lf_index_plan *plan, int64_t span, int64_t width) {
+lf_tally_layout lf_tally_lay_out(const lf_index_plan *plan, int64_t width) {
+    int64_t entries = plan->length * width;
     lf_tally_layout at = {};
-    lf_reserve(&at.bytes, span * width * LF_MAXIMUM(plan->item_size, 4));
-    at.counts = lf_reserve(&at.bytes, span * width);
-    at.stack_numbers = lf_reserve(&at.bytes, span * width * (int64_t)sizeof(uint32_t));
+    lf_reserve(&at.bytes, entries * LF_MAXIMUM(plan->item_size, 4));
+    at.counts = lf_reserve(&at.bytes, entries);
+    at.stack_numbers = lf_reserve(&at.bytes, entries * (int64_t)sizeof(uint32_t));
     at.stacks = lf_reserve(&at.bytes, plan->along.length / LF_FOLD_TERMS * width *
                                           (int64_t)sizeof(lf_fold_stack));
     return at;
@@ -59,9 +60,7 @@ static lf_status fold(lf_context *context, const lf_index_plan *plan, lf_index_j
         plan->length > LF_TALLIES_PER_INDEX * steps + LF_FEW_TALLIES)
         return lf_scatter_by_runs(context, job, team, kernels);
     int64_t tasks = lf_sheets_cut(job, LF_TALLY_WIDTH, team.size);
-    int64_t used = lf_tally_lay_out(plan, lf_divide_up(plan->length, job->parts),
-                                    job->along_inner ? 1 : job->inner_block)
-                       .bytes;
+    int64_t used = lf_tally_lay_out(plan, job->along_inner ? 1 : job->inner_block).bytes;
     if (used > TOLD_BYTES_PER_INDEX / 64 * indices + FREE_SCRATCH_BYTES)
         return lf_scatter_by_runs(context, job, team, kernels);
     team.size = (int32_t)LF_MINIMUM(tasks, team.size);

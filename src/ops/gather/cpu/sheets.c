@@ -28,6 +28,10 @@ int64_t lf_sheets_cut(lf_index_job *job, int64_t most_width, int32_t threads) {
         int64_t bytes = LF_STRIP_BYTES / LF_MAXIMUM(plan->length, 1) & -LF_LEAST_STRIP_BYTES;
         bytes = bytes == 0 ? LF_MOST_STRIP_BYTES : LF_MINIMUM(bytes, LF_MOST_STRIP_BYTES);
         job->inner_block = LF_MINIMUM(lf_divide_up(bytes, job->row_bytes), most_width);
+        int64_t share =
+            LF_MAXIMUM(lf_divide_up(job->inner.length, threads) * job->row_bytes, LF_CACHE_LINE);
+        if (!gathers && others < threads)
+            job->inner_block = LF_MINIMUM(job->inner_block, lf_divide_up(share, job->row_bytes));
         job->inner_block = LF_MINIMUM(job->inner_block, job->inner.length);
         job->outer_block = gathers ? lf_divide_up(elements, job->inner_block) : job->outer.length;
     }

@@ -9,7 +9,7 @@
 
 static_assert(LF_FOLD_TERMS == UINT8_MAX + 1);
 
-/* An entry's number is its index from `low` on, times the width, plus its line. */
+/* An entry's number is its index times the width, plus its line. */
 typedef struct ledger {
     lane *totals;
     uint8_t *counts;
@@ -18,8 +18,8 @@ typedef struct ledger {
     uint32_t stack_count;
     lf_axis along, across;
     const char *list, *indices;
-    char *table; /* from index `low` on */
-    uint64_t low, span;
+    char *table;
+    uint64_t length; /* of a line */
 } ledger;
 
 [[gnu::noinline]] static void close_chunk(lf_operator op, ledger *self, uint64_t entry) {
@@ -41,19 +41,23 @@ LF_INLINE void add_term(lf_operator op, ledger *self, lane *totals, uint8_t *cou
         close_chunk(op, self, entry);
 }
 
+/* Takes any number. */
+LF_INLINE void prefetch_entry(const ledger *self, uint64_t entry) {
+    lf_prefetch_row((uintptr_t)self->totals + entry * sizeof(lane), 1);
+    lf_prefetch_row((uintptr_t)self->counts + entry, 1);
+}
+
 /* Sums a dense line as far as its indices are good, and returns how far that is. */
 LF_INLINE int64_t add_dense(ledger *given, lf_type type, bool wide, bool prefetches) {
     const ledger self = *given;
     int64_t step = 0;
     for (int64_t end = self.along.length - (prefetches ? LF_AHEAD_ITEMS : 0); step < end; step++) {
         uint64_t index = lf_index_in((uintptr_t)self.indices, step, wide);
-        if (__builtin_expect(index >= self.span, false))
+        if (__builtin_expect(index >= self.length, false))
             break;
-        if (prefetches) {
-            uint64_t later = lf_index_in((uintptr_t)self.indices, step + LF_AHEAD_ITEMS, wide);
-            lf_prefetch_row((uintptr_t)self.totals + later * sizeof(lane), 1);
-            lf_prefetch_row((uintptr_t)self.counts + later, 1);
-        }
+        if (prefetches)
+            prefetch_entry(&self,
+                           lf_index_in((uintptr_t)self.indices, step + LF_AHEAD_ITEMS, wide));
         add_term(LF_SUM, given, self.totals, self.counts, index,
                  load_term(type, 0, self.list + step * lf_item_size(type)));
     }
@@ -67,18 +71,26 @@ LF_INLINE bool add_values(const lf_index_job *job, ledger *given, lf_type type, 
     const bool wide = job->plan->wide;
     const lf_operator op = job->rule.op;
     uint64_t highest = 0;
-    for (; step < self.along.length; step++)
+    bool far = (width == 1 || hops[LF_INDICES] == 0) &&
+               self.length * (uint64_t)width * sizeof(lane) > LF_STRIP_BYTES;
+    for (; step < self.along.length; step++) {
+        if (far && step + LF_AHEAD_ITEMS < self.along.length)
+            prefetch_entry(&self, lf_index_in((uintptr_t)(self.indices + (step + LF_AHEAD_ITEMS) *
+                                                                             leaps[LF_INDICES]),
+                                              0, wide) *
+                                      (uint64_t)width);
         for (int64_t i = 0; i < width; i++) {
             uint64_t index = (uint64_t)lf_segments_read(
                 self.indices + (step * leaps[LF_INDICES] + i * hops[LF_INDICES]), wide);
             highest = LF_MAXIMUM(highest, index);
-            if (index - self.low < self.span)
+            if (index < self.length)
                 add_term(
                     op == LF_PROD ? LF_PROD : LF_SUM, given, self.totals, self.counts,
-                    (index - self.low) * (uint64_t)width + (uint64_t)i,
+                    index * (uint64_t)width + (uint64_t)i,
                     load_term(type, 0, self.list + (step * leaps[LF_LIST] + i * hops[LF_LIST])));
         }
-    return highest < (uint64_t)job->plan->length;
+    }
+    return highest < self.length;
 }
 
 LF_INLINE char *item_of(const lf_index_job *job, const ledger *self, uint64_t row, int64_t line) {
@@ -103,27 +115,29 @@ LF_INLINE void finish_stacks(const lf_index_job *job, const ledger *self, lf_typ
 LF_INLINE void exchange(const lf_index_job *job, const ledger *given, lf_type type, bool opens) {
     const ledger self = *given;
     const lf_index_rule rule = job->rule;
-    const int64_t step = job->plan->step, width = self.across.length;
+    bool single = self.across.length == 1;
+    const int64_t step = job->plan->step, hop = single ? step : self.across.strides[LF_TABLE];
+    const int64_t rows = single ? 1 : (int64_t)self.length,
+                  width = single ? (int64_t)self.length : self.across.length;
     uint64_t spare;
-    for (int64_t line = 0; line < width; line++) {
-        char *first = item_of(job, &self, 0, line);
-        for (int64_t row = 0, entry = line; row < (int64_t)self.span; row++, entry += width)
+    for (int64_t row = 0, entry = 0; row < rows; row++)
+        for (int64_t i = 0; i < width; i++, entry++) {
+            char *item = self.table + (row * step + i * hop);
             if (opens)
                 self.totals[entry] =
-                    rule.replace ? term_identity(rule.op) : load_term(type, 0, first + row * step);
+                    rule.replace ? term_identity(rule.op) : load_term(type, 0, item);
             else
-                lf_store_bits(__builtin_unpredictable(self.counts[entry]) ? first + row * step
-                                                                          : (char *)&spare,
+                lf_store_bits(__builtin_unpredictable(self.counts[entry]) ? item : (char *)&spare,
                               lf_item_size(type),
                               item_for(&rule, type, self.totals[entry], self.counts[entry]));
-    }
+        }
 }
 
 LF_INLINE bool tally_lines(const lf_index_job *job, ledger *self, lf_type type) {
     bool in_place = type == LANE_TYPE && !job->rule.mean && !job->rule.replace &&
                     job->plan->step == self->across.length * (int64_t)sizeof(lane) &&
                     (self->across.length == 1 || self->across.strides[LF_TABLE] == sizeof(lane));
-    memset(self->counts, 0, self->span * (size_t)self->across.length);
+    memset(self->counts, 0, self->length * (size_t)self->across.length);
     if (in_place)
         self->totals = (lane *)self->table;
     else
@@ -146,7 +160,7 @@ static bool tally(const lf_index_job *job, const lf_sheet *sheet, char *memory) 
     lf_axis across = inner ? sheet->outer : sheet->inner;
     int64_t turns = inner ? across.length : 1;
     across.length /= turns;
-    lf_tally_layout at = lf_tally_lay_out(job->plan, sheet->span, across.length);
+    lf_tally_layout at = lf_tally_lay_out(job->plan, across.length);
     for (int64_t line = 0; line < turns; line++) {
         ledger self = {(lane *)memory,
                        (uint8_t *)memory + at.counts,
@@ -156,10 +170,8 @@ static bool tally(const lf_index_job *job, const lf_sheet *sheet, char *memory) 
                        .across = across,
                        .list = sheet->list + line * across.strides[LF_LIST],
                        .indices = sheet->indices + line * across.strides[LF_INDICES],
-                       .table = sheet->table + (line * across.strides[LF_TABLE] +
-                                                (sheet->span ? sheet->low : 0) * job->plan->step),
-                       .low = (uint64_t)sheet->low,
-                       .span = (uint64_t)sheet->span};
+                       .table = sheet->table + line * across.strides[LF_TABLE],
+                       .length = (uint64_t)job->plan->length};
         WITH_TERM_TYPE(job->rule.type, sound &= tally_lines(job, &self, type));
     }
     return sound;
