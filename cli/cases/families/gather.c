@@ -24,16 +24,17 @@ typedef struct indexing {
 } indexing;
 
 static lf_operator draw_operator(generator *random, const test_case *self) {
-    static const lf_operator floats[] = {LF_SUM, LF_MAX, LF_MEAN, LF_SUM, LF_PROD, LF_MIN};
-    static const lf_operator integers[] = {LF_SUM, LF_MAX, LF_AND, LF_OR, LF_PROD, LF_MIN, LF_XOR};
-    int64_t turn =
-        self->basic ? self->basic - self->name.family->shapes : random_between(random, 0, 41);
-    return is_float(self->type) ? floats[turn % 6] : integers[turn % 7];
+    static const lf_operator floats[] = {LF_SUM, LF_PROD, LF_MEAN, LF_MAX, LF_MIN, LF_SUM};
+    static const lf_operator integers[] = {LF_PROD, LF_PROD, LF_SUM, LF_MAX, LF_MIN, LF_SUM, LF_AND, LF_OR, LF_XOR};
+    if (!self->basic)
+        return is_float(self->type) ? PICK(random, floats) : PICK(random, integers);
+    /* On a GPU, products of the first two shapes are sorted whatever their type. */
+    return (is_float(self->type) ? floats : integers)[self->basic - self->name.family->shapes];
 }
 
 static int64_t draw_length(generator *random, const test_case *self, int64_t steps, bool lenient) {
     if (self->basic)
-        return self->basic->choice == SPARSE ? 30000 : steps / 2;
+        return self->basic->choice >= SPARSE ? 5000 : steps / 2;
     int64_t across = MAX(item_count(&self->layouts[INPUT]) / MAX(steps, 1), 1);
     if (lenient && one_in(random, 30))
         return 0;
@@ -192,10 +193,10 @@ const family gather_cases = {
     .shapes =
         {
             {{700}, .choice = HEAVY},
-            {{20, 16}, .neatness = ALIGNED},
+            {{20, 8}, .choice = SPARSE, .neatness = ALIGNED},
             {{6, 101}},
             {{8, 60}, .axis = 1, .choice = ALONG},
-            {{40}, .choice = SPARSE},
+            {{16, 1100}, .axis = 1},
         },
     .option_bytes = sizeof(indexing),
     .draw = draw,

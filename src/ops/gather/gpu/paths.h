@@ -13,6 +13,10 @@ lf_status lf_gpu_combine(lf_context *context, const lf_index_plan *plan);
 /* Sets each item of a dense table of i32 or i64 to the last step that names it, or to -1. */
 lf_status lf_gpu_find_winners(lf_context *context, const lf_index_plan *plan);
 
+/* A plain scatter of single items whose lines fit shared memory, and are many or short. Else
+ * `taken` stays false. */
+lf_status lf_gpu_stage_winners(lf_context *context, const lf_index_plan *plan, bool *taken);
+
 /* Any scatter whose lines fit shared memory, and are many or short. Else `taken` stays false. */
 lf_status lf_gpu_tally(lf_context *context, const lf_index_plan *plan, bool *taken);
 

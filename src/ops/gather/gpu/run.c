@@ -66,6 +66,10 @@ lf_status lf_index_gpu(lf_context *context, const lf_index_plan *plan) {
     bool cached = plan->length * plan->item_size <= LF_ATOMIC_TABLE_BYTES;
     bool narrow = lf_index_row_of(plan, 1).bytes < LF_ATOMIC_SLICE_BYTES, taken = false;
     bool ordered = plan->kind == LF_SCATTER ? plan->slice_items == 1 : !lf_gpu_can_combine(plan);
+    if (plan->kind == LF_SCATTER && LF_ONE)
+        LF_TRY(lf_gpu_stage_winners(context, plan, &taken));
+    if (taken)
+        return LF_OK;
     if (LF_ONE == 2 || (LF_ONE && ordered && (narrow || few)))
         LF_TRY(lf_gpu_tally(context, plan, &taken));
     if (taken)

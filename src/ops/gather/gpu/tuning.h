@@ -32,7 +32,8 @@ enum {
     LF_STAGED_PER_INDEX = 4,     /* items of the table, at most */
     LF_STAGED_ITEMS_PER_UNIT = 4096,
     LF_STAGED_BLOCKS_PER_UNIT = 6,
-    LF_MOST_STAGED_ITEMS = 1 << 22, /* of the list, in a block */
+    LF_STAGED_ALONE_ITEMS = 1 << 14, /* that one block scatters as soon as three kernels would */
+    LF_MOST_STAGED_ITEMS = 1 << 22,  /* of the list, in a block */
 };
 
 /* Scatter in shared memory. */

@@ -62,29 +62,41 @@ LF_DEVICE void add_term(lf_operator op, tally *own, lane *pool, lane term) {
     *own = next;
 }
 
-LF_DEVICE void add_terms(const lf_tally_arguments *job, lf_operator op, tally *tallies,
-                         uint32_t slot, lane term) {
+/* The lanes that come before this one at its slot, or -1 if it has nothing to add. */
+LF_DEVICE int32_t find_turn(const lf_tally_arguments *job, uint32_t slot) {
     uint32_t own = lf_thread_index() % LF_WARP, peers = 1U << own;
     if (!job->apart)
         peers = (uint32_t)lf_warp_match(slot, LF_TALLY_SLOT_BITS, LF_WARP) &
                 (uint32_t)lf_warp_ballot(slot != NO_SLOT, LF_WARP);
-    int32_t turn = slot == NO_SLOT ? -1 : (int32_t)LF_COUNT_ONES(peers & ((1U << own) - 1));
-    if (op == LF_LAST)
-        turn = turn >= 0 && peers >> own == 1 ? 0 : -1;
+    if (slot == NO_SLOT)
+        return -1;
+    if (!LANE_IS_FLOAT && job->rule.op == LF_LAST)
+        return peers >> own == 1 ? 0 : -1;
+    return (int32_t)LF_COUNT_ONES(peers & ((1U << own) - 1));
+}
+
+LF_DEVICE void take_turns(lf_operator op, tally *own, lane *pool, int32_t turn, lane term) {
     LF_ROLLED
     do {
         if (turn-- == 0)
-            add_term(op, &tallies[slot], (lane *)(tallies + job->slots), term);
+            add_term(op, own, pool, term);
         lf_warp_barrier(LF_WARP);
     } while (op != LF_LAST && lf_warp_any(turn >= 0, LF_WARP));
 }
 
-LF_DEVICE void add_batch(const lf_tally_arguments *job, lf_operator op, tally *tallies,
-                         const uint32_t *slots, const lane *terms, uint32_t left) {
+LF_DEVICE void add_batch(const lf_tally_arguments *job, tally *tallies, const uint32_t *slots,
+                         const lane *terms, uint32_t left) {
+    constexpr lf_operator usual = LANE_IS_FLOAT ? LF_SUM : LF_LAST;
+    lane *pool = (lane *)(tallies + job->slots);
     LF_UNROLL
-    for (uint32_t i = 0; i < CELLS; i++)
-        if (i * LF_WARP < left)
-            add_terms(job, op, tallies, slots[i], terms[i]);
+    for (uint32_t i = 0; i < CELLS && i * LF_WARP < left; i++) {
+        int32_t turn = find_turn(job, slots[i]);
+        tally *own = tallies + (turn < 0 ? 0 : slots[i]);
+        if (job->rule.op == usual)
+            take_turns(usual, own, pool, turn, terms[i]);
+        else
+            take_turns(job->rule.op, own, pool, turn, terms[i]);
+    }
 }
 
 LF_DEVICE void close_tallies(const lf_tally_arguments *job, const sheet *self, lf_type type,
@@ -124,11 +136,7 @@ LF_KERNEL(fold_tally, LF_TALLY_WARPS *LF_WARP, lf_tally_arguments) {
         WITH_TERM_TYPE(job->rule.type,
                        load_terms(job, &self, face, real, LF_LIST, first, type, terms));
         find_slots(&job->sheets, &job->source, &self, first, LF_WARP, CELLS, slots);
-        if (job->rule.op == (LANE_IS_FLOAT ? LF_SUM : LF_LAST))
-            add_batch(job, LANE_IS_FLOAT ? LF_SUM : LF_LAST, tallies, slots, terms,
-                      real.cells - done);
-        else
-            add_batch(job, job->rule.op, tallies, slots, terms, real.cells - done);
+        add_batch(job, tallies, slots, terms, real.cells - done);
     }
     WITH_TERM_TYPE(job->rule.type, close_tallies(job, &self, type, tallies));
 }

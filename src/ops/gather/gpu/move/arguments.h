@@ -5,7 +5,7 @@
 #include "ops/gather/gpu/sweep.h"
 
 /* After those for units of 1, 2, 4, 8 and 16 bytes. */
-enum { LF_MOVE_RAGGED = 5, LF_MOVE_STAGED };
+enum { LF_MOVE_RAGGED = 5, LF_MOVE_STAGED, LF_MOVE_WINNERS };
 
 typedef struct lf_move_arguments {
     lf_index_source source;

@@ -4,6 +4,7 @@
 #include "ops/gather/gpu/move/arguments.h"
 #include "ops/gather/gpu/move/staged.h"
 #include "ops/gather/gpu/move/unit.h"
+#include "ops/gather/gpu/move/winners.h"
 
 LF_DEVICE spot begin(const lf_move_arguments *job) {
     const lf_sweep *sweep = &job->sweep;

@@ -8,7 +8,8 @@ enum { WORD_BYTES = 16 };
 
 static lf_module module = {"gather_move_u32",
                            (const char *const[]){"gather_1", "gather_2", "gather_4", "gather_8",
-                                                 "gather_16", "gather_ragged", "gather_staged"}};
+                                                 "gather_16", "gather_ragged", "gather_staged",
+                                                 "scatter_staged"}};
 
 /* Where a table's items are each read more than once, or share sectors with those of other lines,
  * blocks finish a strip that fits the cache before they start on the next. */
@@ -46,6 +47,13 @@ static void widen_stage(lf_staged_arguments *job) {
     }
 }
 
+/* The lines of a sheet, near those wished for: whole sectors, where lines lie side by side. */
+static int64_t choose_width(int64_t size, const lf_gpu_sheets *sheets, int64_t wished) {
+    int64_t least =
+        sheets->table.along_inner && sheets->list.along_inner ? 1 : LF_SECTOR_BYTES / size;
+    return LF_MINIMUM(LF_MAXIMUM(wished - wished % least, least), sheets->across.length);
+}
+
 /* No blocks, unless short lines are each read so often that shared memory should hold them. */
 static lf_grid plan_stage(const lf_processor *processor, const lf_index_plan *plan,
                           lf_staged_arguments *job) {
@@ -57,14 +65,9 @@ static lf_grid plan_stage(const lf_processor *processor, const lf_index_plan *pl
         steps * lines < (int64_t)processor->info.units * LF_STAGED_ITEMS_PER_UNIT)
         return (lf_grid){};
     lf_gpu_sheets_orient(plan, sheets);
-    int64_t width = LF_STAGE_BYTES / line_bytes, least = 1;
-    if (!sheets->table.along_inner || !sheets->list.along_inner) {
-        if (sheets->across.strides[LF_INDICES] == 0 && !sheets->table.along_inner)
-            return (lf_grid){};
-        least = LF_MINIMUM(sheets->across.length, LF_SECTOR_BYTES / job->size);
-        width -= width % least;
-    }
-    width = LF_MINIMUM(LF_MAXIMUM(width, least), sheets->across.length);
+    if (sheets->across.strides[LF_INDICES] == 0 && !sheets->table.along_inner)
+        return (lf_grid){};
+    int64_t width = choose_width(job->size, sheets, LF_STAGE_BYTES / line_bytes);
     int64_t busy = (int64_t)processor->info.units * LF_STAGED_BLOCKS_PER_UNIT;
     int64_t parts =
         LF_MINIMUM(lf_divide_up(busy * width, lines), lf_divide_up(steps, 2 * plan->length));
@@ -105,4 +108,30 @@ lf_status lf_gpu_move(lf_context *context, const lf_index_plan *given, bool winn
     grid = (lf_grid){lf_sweep_plan(context->processor, &plan, wish, &job.sweep), LF_BLOCK};
     return lf_launch(context, &module, ragged ? LF_MOVE_RAGGED : lf_log2_up(unit), grid, &job,
                      sizeof job);
+}
+
+lf_status lf_gpu_stage_winners(lf_context *context, const lf_index_plan *plan, bool *taken) {
+    const lf_processor *processor = context->processor;
+    lf_staged_arguments job = {.size = plan->item_size};
+    lf_gpu_sheets *sheets = &job.sheets;
+    int64_t steps = plan->along.length, line_bytes = plan->length * (int64_t)sizeof(uint32_t);
+    if (plan->slice_items > 1 || plan->length == 0 || line_bytes > processor->shared_bytes ||
+        plan->length > LF_WINNERS_PER_INDEX * steps + LF_STAGED_THREADS)
+        return LF_OK;
+    lf_gpu_sheets_orient(plan, sheets);
+    int64_t fitting = LF_MINIMUM(LF_STAGE_BYTES / line_bytes, LF_STAGED_ALONE_ITEMS / steps);
+    int64_t width =
+        choose_width(job.size, sheets,
+                     LF_MINIMUM(fitting, lf_divide_up(plan->line_count, processor->info.units)));
+    width = LF_MINIMUM(width, processor->shared_bytes / line_bytes);
+    if (width * steps > LF_MOST_STAGED_ITEMS)
+        return LF_OK;
+    int64_t blocks = lf_gpu_sheets_cut(plan, steps, width, sheets);
+    *taken = blocks > 0 &&
+             (2 * blocks >= processor->info.units || width * steps <= LF_STAGED_ALONE_ITEMS);
+    if (!*taken)
+        return LF_OK;
+    LF_TRY(lf_index_source_from(context, plan, &job.source));
+    lf_grid grid = {blocks, LF_STAGED_THREADS, (int32_t)(width * line_bytes)};
+    return lf_launch(context, &module, LF_MOVE_WINNERS, grid, &job, sizeof job);
 }
