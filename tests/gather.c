@@ -19,7 +19,8 @@ static void every_type_takes_either_kind_of_index(void **) {
         if (all_types[i] == LF_BOOL || is_packed(all_types[i]))
             continue;
         lf_tensor *input = vector_of(all_types[i], NUMBERS(4, 2, 1));
-        expect(gathered(input, vector_of(i % 2 ? LF_I32 : LF_I64, NUMBERS(2, 0, 0, 1)), nullptr), 1, 4, 4, 2);
+        expect(gathered(input, vector_of(i % 2 ? LF_I32 : LF_I64, NUMBERS(2, 0, 0, 1)), nullptr), 1,
+               4, 4, 2);
     }
 }
 
@@ -41,7 +42,8 @@ static void lines_follow_an_argsort(void **) {
     const lf_gather_options *along = OPTIONS(.axis = 1, .along = true);
     expect(gathered(keys, order, along), 1, 2, 3, 4, 5, 6);
     lf_tensor *points = vector_of(LF_U8, NUMBERS(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11));
-    expect(gathered(view_of(points, 0, SHAPE(2, 3, 2), nullptr), order, along), 2, 3, 4, 5, 0, 1, 10, 11, 6, 7, 8, 9);
+    expect(gathered(view_of(points, 0, SHAPE(2, 3, 2), nullptr), order, along), 2, 3, 4, 5, 0, 1,
+           10, 11, 6, 7, 8, 9);
     expect(gathered(view_of(keys, 0, SHAPE(1, 3), nullptr), order, along), 1, 2, 3, 2, 3, 1);
     expect(gathered(keys, MATRIX(LF_I64, 1, 3, 1, 0, 1), OPTIONS(.along = true)), 5, 1, 4);
 }
@@ -70,7 +72,9 @@ static void a_bad_index_is_found_among_many(void **) {
         store(view_of(indices, place, SCALAR, nullptr), &(int64_t){(1LL << 32) + 3});
         char words[32];
         snprintf(words, sizeof words, "item %d of", (int)place);
-        expect_bad_data(lf_gather(context, input, indices, output, OPTIONS(.axis = 1, .along = true)), words, words);
+        expect_bad_data(
+            lf_gather(context, input, indices, output, OPTIONS(.axis = 1, .along = true)), words,
+            words);
         expect(view_of(output, place * shape[2] - 1, SHAPE(2), nullptr), 1, 0);
         expect(view_of(output, (place + 1) * shape[2] - 1, SHAPE(2), nullptr), 0, 1);
     }
@@ -79,7 +83,8 @@ static void a_bad_index_is_found_among_many(void **) {
 static void a_count_leaves_the_rest_alone(void **) {
     lf_tensor *input = MATRIX(LF_I32, 2, 2, 1, 2, 3, 4), *output = filled(LF_I32, SHAPE(3, 2), 9);
     lf_tensor *indices = INDICES(1, 0, -1);
-    expect_bad_data(lf_gather(context, input, indices, output, OPTIONS(.count = INDICES(4))), "count is 4", "count");
+    expect_bad_data(lf_gather(context, input, indices, output, OPTIONS(.count = INDICES(4))),
+                    "count is 4", "count");
     succeed(lf_gather(context, input, indices, output, OPTIONS(.count = INDICES(0))));
     expect(output, 9, 9, 9, 9, 9, 9);
     succeed(lf_gather(context, input, indices, output, OPTIONS(.count = INDICES(2))));
@@ -94,19 +99,29 @@ static void wrong_arguments_are_refused(void **) {
     refuse(lf_gather(context, input, nullptr, output, nullptr), "indices is null");
     refuse(lf_gather(context, input, indices, nullptr, nullptr), "output is null");
     refuse(lf_gather(context, input, indices, output, &(lf_gather_options){}), "size is 0");
-    refuse(lf_gather(context, input, indices, output, OPTIONS(.axis = 2)), "axis 2 is out of range");
+    refuse(lf_gather(context, input, indices, output, OPTIONS(.axis = 2)),
+           "axis 2 is out of range");
     refuse(lf_gather(context, input, indices, output, OPTIONS(.axis = 1)), "call for (4, 2)");
-    refuse(lf_gather(context, input, grid, output, OPTIONS(.along = true)), "do not go along axis 0");
-    refuse(lf_gather(context, input, indices, output, OPTIONS(.axis = 1, .along = true)), "along axis 1");
-    refuse(lf_gather(context, input, grid, output, OPTIONS(.count = INDICES(1))), "must have rank 1");
-    refuse(lf_gather(context, input, indices, view_of(input, 6, SHAPE(2, 3), nullptr), nullptr), "overlaps input");
-    refuse(lf_gather(context, input, view_of(output, 0, SHAPE(2), nullptr), output, nullptr), "overlaps indices");
-    refuse(lf_gather(context, input, indices, view_of(output, 0, SHAPE(2, 3), (int64_t[]){0, 1}), nullptr), "overlaps itself");
+    refuse(lf_gather(context, input, grid, output, OPTIONS(.along = true)),
+           "do not go along axis 0");
+    refuse(lf_gather(context, input, indices, output, OPTIONS(.axis = 1, .along = true)),
+           "along axis 1");
+    refuse(lf_gather(context, input, grid, output, OPTIONS(.count = INDICES(1))),
+           "must have rank 1");
+    refuse(lf_gather(context, input, indices, view_of(input, 6, SHAPE(2, 3), nullptr), nullptr),
+           "overlaps input");
+    refuse(lf_gather(context, input, view_of(output, 0, SHAPE(2), nullptr), output, nullptr),
+           "overlaps indices");
+    refuse(lf_gather(context, input, indices, view_of(output, 0, SHAPE(2, 3), (int64_t[]){0, 1}),
+                     nullptr),
+           "overlaps itself");
     lf_tensor *deep = view_of(indices, 0, SHAPE(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1), nullptr);
     refuse(lf_gather(context, input, deep, output, nullptr), "rank 13");
     refuse_type(lf_gather(context, input, retyped(indices, LF_U64), output, nullptr), "not u64");
-    refuse_type(lf_gather(context, input, indices, retyped(output, LF_F32), nullptr), "output has type f32");
-    refuse_type(lf_gather(context, retyped(input, LF_I4), indices, retyped(output, LF_I4), nullptr), "packed");
+    refuse_type(lf_gather(context, input, indices, retyped(output, LF_F32), nullptr),
+                "output has type f32");
+    refuse_type(lf_gather(context, retyped(input, LF_I4), indices, retyped(output, LF_I4), nullptr),
+                "packed");
     assert_true(is_blank(output));
 }
 

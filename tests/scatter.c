@@ -13,12 +13,14 @@ static lf_tensor *combined(lf_operator op, lf_type type, number_list own, const 
 
 static void the_last_duplicate_wins(void **) {
     lf_tensor *line = filled(LF_I16, SHAPE(4), 9), *grid = filled(LF_F64, SHAPE(2, 3), 9);
-    succeed(lf_scatter(context, vector_of(LF_I16, NUMBERS(1, 2, 3, 4)), INDICES(2, 0, 2, 0), line, nullptr));
+    succeed(lf_scatter(context, vector_of(LF_I16, NUMBERS(1, 2, 3, 4)), INDICES(2, 0, 2, 0), line,
+                       nullptr));
     expect(line, 4, 9, 3, 9);
     succeed(lf_scatter(context, filled(LF_I16, SCALAR, 5), INDICES(3, 1), line, nullptr));
     expect(line, 4, 5, 3, 5);
     lf_tensor *values = MATRIX(LF_F64, 2, 2, 1, 2, 3, 4);
-    succeed(lf_scatter(context, values, MATRIX(LF_I32, 2, 2, 1, 1, 2, 0), grid, OPTIONS(.axis = 1, .along = true)));
+    succeed(lf_scatter(context, values, MATRIX(LF_I32, 2, 2, 1, 1, 2, 0), grid,
+                       OPTIONS(.axis = 1, .along = true)));
     expect(grid, 9, 2, 9, 4, 9, 3);
     succeed(lf_scatter(context, values, INDICES(2, 2), grid, OPTIONS(.axis = -1)));
     expect(grid, 9, 2, 2, 4, 9, 4);
@@ -48,7 +50,8 @@ static void every_operator_with_and_without_the_own_item(void **) {
     }
     expect(combined(LF_SUM, LF_BOOL, NUMBERS(0, 0, 1), at, NUMBERS(1, 0, 1), false), 1, 0, 1);
     expect(combined(LF_PROD, LF_BOOL, NUMBERS(1, 1, 1), at, NUMBERS(1, 0, 1), false), 1, 1, 0);
-    expect(combined(LF_SUM, LF_I8, NUMBERS(100, 0, -128), at, NUMBERS(100, -1, 1), false), -55, 0, 127);
+    expect(combined(LF_SUM, LF_I8, NUMBERS(100, 0, -128), at, NUMBERS(100, -1, 1), false), -55, 0,
+           127);
     expect(combined(LF_MAX, LF_I32, NUMBERS(-9, 0, -1), at, NUMBERS(-3, 2, -4), false), -3, 0, 2);
 }
 
@@ -60,7 +63,8 @@ static void nans_propagate_and_zeros_have_signs(void **) {
         expect(combined(LF_MIN, all_types[i], own, at, values, false), NAN, NAN, -0.0, -0.0);
         expect(combined(LF_SUM, all_types[i], own, at, values, true), 1, NAN, -0.0, 0);
         const number_list endless = NUMBERS(INFINITY, INFINITY, INFINITY, INFINITY);
-        expect(combined(LF_MIN, all_types[i], own, at, endless, true), INFINITY, INFINITY, INFINITY, INFINITY);
+        expect(combined(LF_MIN, all_types[i], own, at, endless, true), INFINITY, INFINITY, INFINITY,
+               INFINITY);
     }
     /* 256 + 1 is no bf16. */
     expect(combined(LF_SUM, LF_BF16, NUMBERS(256), INDICES(0, 0), NUMBERS(1, 1), false), 258);
@@ -109,18 +113,21 @@ static void a_bad_index_is_left_out(void **) {
     for (int i = 0; i < 8; i++) {
         lf_type type = i & 1 ? LF_F32 : LF_I32;
         int64_t length = i & 2 ? (i & 1 ? 600000 : 1000) : 3;
-        lf_tensor *output = filled(type, SHAPE(length), 0), *start = view_of(output, 0, SHAPE(3), nullptr);
+        lf_tensor *output = filled(type, SHAPE(length), 0),
+                  *start = view_of(output, 0, SHAPE(3), nullptr);
         lf_tensor *values = vector_of(type, NUMBERS(1, 2, 4));
         lf_tensor *indices = INDICES(2, i & 1 ? -1 : (double)length, 0);
-        expect_bad_data(i & 4 ? lf_scatter(context, values, indices, output, nullptr)
-                              : lf_scatter_reduce(context, LF_SUM, values, indices, output, nullptr),
+        expect_bad_data(i & 4
+                            ? lf_scatter(context, values, indices, output, nullptr)
+                            : lf_scatter_reduce(context, LF_SUM, values, indices, output, nullptr),
                         "item 1 of indices is", "item 1 of");
         expect(start, 4, 0, 1);
         succeed(lf_scatter_reduce(context, LF_SUM, values, indices, output, OPTIONS(.skip = true)));
         expect(start, 8, 0, 2);
         const lf_scatter_options *counted = OPTIONS(.count = INDICES(1));
         succeed(lf_scatter_reduce(context, LF_SUM, values, indices, output, counted));
-        expect_bad_data(lf_scatter(context, values, indices, output, OPTIONS(.count = INDICES(-1))), "count is -1", "count");
+        expect_bad_data(lf_scatter(context, values, indices, output, OPTIONS(.count = INDICES(-1))),
+                        "count is -1", "count");
         expect(start, 8, 0, 3);
     }
 }
@@ -131,13 +138,22 @@ static void wrong_arguments_are_refused(void **) {
     refuse(lf_scatter(context, nullptr, indices, output, nullptr), "values is null");
     refuse(lf_scatter(context, values, grid, output, nullptr), "must have rank 0 or 1");
     refuse(lf_scatter(context, values, INDICES(0), output, nullptr), "values has shape (2, 3)");
-    refuse(lf_scatter(context, values, grid, view_of(output, 0, SHAPE(4, 1), nullptr), OPTIONS(.along = true)), "of output (4, 1)");
-    refuse(lf_scatter(context, view_of(output, 0, SHAPE(2, 3), nullptr), indices, output, nullptr), "overlaps values");
+    refuse(lf_scatter(context, values, grid, view_of(output, 0, SHAPE(4, 1), nullptr),
+                      OPTIONS(.along = true)),
+           "of output (4, 1)");
+    refuse(lf_scatter(context, view_of(output, 0, SHAPE(2, 3), nullptr), indices, output, nullptr),
+           "overlaps values");
     refuse(lf_scatter_reduce(context, LF_VAR, values, indices, output, nullptr), "op is var");
-    refuse(lf_scatter_reduce(context, (lf_operator)99, values, indices, output, nullptr), "op is 99");
-    refuse_type(lf_scatter_reduce(context, LF_MEAN, values, indices, output, nullptr), "a float type");
-    refuse_type(lf_scatter_reduce(context, LF_XOR, retyped(values, LF_F32), indices, retyped(output, LF_F32), nullptr), "takes integers");
-    refuse_type(lf_scatter_reduce(context, LF_SUM, retyped(values, LF_E5M2), indices, retyped(output, LF_E5M2), nullptr), "storage format");
+    refuse(lf_scatter_reduce(context, (lf_operator)99, values, indices, output, nullptr),
+           "op is 99");
+    refuse_type(lf_scatter_reduce(context, LF_MEAN, values, indices, output, nullptr),
+                "a float type");
+    refuse_type(lf_scatter_reduce(context, LF_XOR, retyped(values, LF_F32), indices,
+                                  retyped(output, LF_F32), nullptr),
+                "takes integers");
+    refuse_type(lf_scatter_reduce(context, LF_SUM, retyped(values, LF_E5M2), indices,
+                                  retyped(output, LF_E5M2), nullptr),
+                "storage format");
     assert_true(is_blank(output));
 }
 
@@ -155,7 +171,8 @@ static void both_sides_pass_32_bits(void **) {
     succeed(lf_scatter(context, bytes, indices, values, nullptr));
     expect(values, 2, 10, 4);
     lf_tensor *counts = INDICES(0, 0);
-    succeed(lf_scatter_reduce(context, LF_SUM, filled(LF_I64, SCALAR, 1), indices, counts, nullptr));
+    succeed(
+        lf_scatter_reduce(context, LF_SUM, filled(LF_I64, SCALAR, 1), indices, counts, nullptr));
     expect(counts, 0, 0x1p32 + 1);
 }
 
