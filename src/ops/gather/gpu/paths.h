@@ -4,7 +4,7 @@
 #include "ops/gather/plan.h"
 
 /* A gather. With `winners`, a bad index leaves its slice of the list alone. */
-lf_status lf_gpu_move(lf_context *context, const lf_index_plan *plan, bool winners);
+lf_status lf_gpu_move(lf_context *context, const lf_index_plan *given, bool winners);
 
 /* Whether the operator and type of a scatter have atomics whose order does not show. */
 bool lf_gpu_can_combine(const lf_index_plan *plan);

@@ -77,10 +77,6 @@ static int32_t choose_walk(const draft *drafts, int32_t count, int32_t preferred
     return best;
 }
 
-static lf_divisor divisor_of(int64_t value) {
-    return lf_divisor_for((uint32_t)LF_MINIMUM(value, 1LL << 31));
-}
-
 static int64_t number_tiles(const draft *drafts, bool along_first, lf_sweep *sweep) {
     int64_t blocks = 1;
     for (int32_t turn = -along_first; turn < sweep->count; turn++) {
@@ -92,9 +88,9 @@ static int64_t number_tiles(const draft *drafts, bool along_first, lf_sweep *swe
         axis->length = each->axis.length;
         axis->span = (uint32_t)each->threads * (i == sweep->walked ? sweep->steps : 1);
         int64_t tiles = lf_divide_up(axis->length, axis->span);
-        axis->threads = divisor_of(each->threads);
-        axis->tiles = divisor_of(tiles);
-        axis->period = divisor_of(blocks);
+        axis->threads = lf_clamped_divisor(each->threads);
+        axis->tiles = lf_clamped_divisor(tiles);
+        axis->period = lf_clamped_divisor(blocks);
         blocks *= tiles;
         for (int operand = 0; operand < LF_SWEEP_OPERANDS; operand++) {
             axis->strides[operand] =

@@ -44,6 +44,14 @@ typedef struct lf_sweep_wish {
     bool along_first;    /* neighbouring blocks follow each other along `along` */
 } lf_sweep_wish;
 
+/* The largest power of two up to `value`, or 0. */
+LF_INLINE int64_t lf_power_within(int64_t value) { return 1LL << lf_log2_up(value + 1) >> 1; }
+
+/* A launch refuses a grid that would need a larger one. */
+LF_INLINE lf_divisor lf_clamped_divisor(int64_t value) {
+    return lf_divisor_for((uint32_t)LF_MINIMUM(value, 1LL << 31));
+}
+
 /* Returns the number of blocks. */
 int64_t lf_sweep_plan(const lf_processor *processor, const lf_index_plan *plan, lf_sweep_wish wish,
                       lf_sweep *sweep);

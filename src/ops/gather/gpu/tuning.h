@@ -3,6 +3,8 @@
 
 #include "ops/common/gpu/tuning.h"
 
+enum { LF_WORD_BYTES = 16 }; /* what a thread loads or stores at once, at most */
+
 /* Sweeps. */
 enum {
     LF_SWEEP_BLOCKS_PER_UNIT = 8, /* threads take fewer steps until there are so many blocks */

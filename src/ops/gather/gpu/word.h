@@ -7,10 +7,9 @@
 #pragma once
 
 #include "core/arithmetic.h"
+#include "ops/gather/gpu/tuning.h"
 
 #include <lanefold/kernel/vendor/global.h>
-
-enum { WORD_BYTES = 16 };
 
 typedef LF_FOUR_WORDS word;
 
@@ -26,10 +25,10 @@ typedef struct word_pair {
 
 /* For word `number` of a row that starts at `to` and `from`. */
 LF_DEVICE transfer transfer_of(uintptr_t to, uintptr_t from, int64_t bytes, int64_t number) {
-    int32_t skew = (int32_t)(to % WORD_BYTES);
-    int64_t start = number * WORD_BYTES - skew;
+    int32_t skew = (int32_t)(to % LF_WORD_BYTES);
+    int64_t start = number * LF_WORD_BYTES - skew;
     return (transfer){to + (uintptr_t)start, from + (uintptr_t)start, number == 0 ? skew : 0,
-                      (int32_t)LF_MINIMUM(bytes - start, WORD_BYTES)};
+                      (int32_t)LF_MINIMUM(bytes - start, LF_WORD_BYTES)};
 }
 
 /* At an end of the input, where a whole word might not be the caller's. */
@@ -39,8 +38,8 @@ LF_DEVICE word_pair load_bytes(transfer self) {
     for (int32_t i = self.first; i < self.end; i++) {
         uintptr_t address = self.from + (uintptr_t)i;
         unsigned __int128 byte = (unsigned __int128)*(const LF_GLOBAL uint8_t *)address
-                                 << address % WORD_BYTES * 8;
-        bool high = (address ^ self.from) & WORD_BYTES;
+                                 << address % LF_WORD_BYTES * 8;
+        bool high = (address ^ self.from) & LF_WORD_BYTES;
         halves[0] |= high ? 0 : byte;
         halves[1] |= high ? byte : 0;
     }
@@ -49,7 +48,7 @@ LF_DEVICE word_pair load_bytes(transfer self) {
 
 /* Reads nothing outside `low` to `high`. */
 LF_DEVICE word_pair load_pair(transfer self, const char *low, const char *high) {
-    int32_t skew = (int32_t)(self.from % WORD_BYTES);
+    int32_t skew = (int32_t)(self.from % LF_WORD_BYTES);
     uintptr_t start = self.from - (uintptr_t)skew;
     word_pair pair = {};
     if (self.first >= self.end)
@@ -57,10 +56,10 @@ LF_DEVICE word_pair load_pair(transfer self, const char *low, const char *high) 
     uintptr_t room = (uintptr_t)LF_MAXIMUM(high - low - (ptrdiff_t)sizeof pair + 1, 0);
     if (__builtin_expect(start - (uintptr_t)low >= room, false))
         return load_bytes(self);
-    if (skew + self.first < WORD_BYTES)
+    if (skew + self.first < LF_WORD_BYTES)
         pair.low = *(const LF_GLOBAL word *)start;
-    if (skew + self.end > WORD_BYTES)
-        pair.high = *(const LF_GLOBAL word *)(start + WORD_BYTES);
+    if (skew + self.end > LF_WORD_BYTES)
+        pair.high = *(const LF_GLOBAL word *)(start + LF_WORD_BYTES);
     return pair;
 }
 
@@ -86,7 +85,7 @@ LF_DEVICE void store_few(uintptr_t to, word value, int32_t first, int32_t end) {
 }
 
 LF_DEVICE void store_word(transfer self, word value) {
-    if (self.end - self.first == WORD_BYTES) {
+    if (self.end - self.first == LF_WORD_BYTES) {
         *(LF_GLOBAL word *)self.to = value;
         return;
     }

@@ -6,7 +6,7 @@
 #include <lanefold/kernel/vendor/update.h>
 
 enum { MOST_SHARES = 1 << 16 }; /* in a stretch, whose bytes must fit 32 bits */
-static_assert(1LL * MOST_SHARES * LF_COPY_SHARE * WORD_BYTES <= INT32_MAX);
+static_assert(1LL * MOST_SHARES * LF_COPY_SHARE * LF_WORD_BYTES <= INT32_MAX);
 
 LF_DEVICE uint64_t *queue_counter(const lf_copy_arguments *job) {
     return (uint64_t *)job->header->arrivals;

@@ -6,15 +6,13 @@
 
 #include <inttypes.h>
 
-enum { WORD_BYTES = 16 };
-
 static lf_module module = {"copy_ranges_u32", (const char *const[]){"copy_tiles", "copy_shares"}};
 
 static int64_t count_row_words(const lf_copy_plan *plan) {
     if (plan->input.stride == plan->row_bytes && plan->output.stride == plan->row_bytes)
         return 0;
-    uint64_t steps = (uintptr_t)plan->output.data | (uint64_t)plan->output.stride | WORD_BYTES;
-    return lf_divide_up(plan->row_bytes + WORD_BYTES - (int64_t)(steps & -steps), WORD_BYTES);
+    uint64_t steps = (uintptr_t)plan->output.data | (uint64_t)plan->output.stride | LF_WORD_BYTES;
+    return lf_divide_up(plan->row_bytes + LF_WORD_BYTES - (int64_t)(steps & -steps), LF_WORD_BYTES);
 }
 
 lf_status lf_copy_gpu(lf_context *context, const lf_copy_plan *plan) {
@@ -27,7 +25,8 @@ lf_status lf_copy_gpu(lf_context *context, const lf_copy_plan *plan) {
     lf_copy_arguments job = {*plan, count_row_words(plan), (uint32_t)tile};
     /* Ranges that do not overlap fill the output at most. */
     int64_t words = plan->output.rows *
-                    (job.row_words ? job.row_words * WORD_BYTES : plan->row_bytes) / WORD_BYTES;
+                    (job.row_words ? job.row_words * LF_WORD_BYTES : plan->row_bytes) /
+                    LF_WORD_BYTES;
     int64_t blocks = LF_MINIMUM(lf_divide_up(words, LF_COPY_BLOCK_WORDS), busy * LF_COPY_WAVES);
     int64_t most = LF_MINIMUM(LF_MAXIMUM(words / busy / LF_COPY_PARTS, LF_COPY_BLOCK_WORDS),
                               LF_COPY_MOST_WORDS);

@@ -53,14 +53,14 @@ LF_DEVICE range read_range(const lf_copy_arguments *job, int64_t tile) {
                   (uintptr_t)plan->input.data + (uintptr_t)(given.from * plan->input.stride),
                   given.length * plan->row_bytes};
     self.words =
-        (uint64_t)LF_MAXIMUM(self.bytes - (int64_t)(-self.to % WORD_BYTES), 0) / WORD_BYTES;
+        (uint64_t)LF_MAXIMUM(self.bytes - (int64_t)(-self.to % LF_WORD_BYTES), 0) / LF_WORD_BYTES;
     if (job->row_words)
         self = (range){self.to, self.from, 0, (uint64_t)(given.length * job->row_words)};
     return self;
 }
 
 LF_DEVICE void copy_ends(const lf_copy_arguments *job, range self) {
-    uintptr_t end = self.to + (uintptr_t)self.bytes, tail = end - end % WORD_BYTES;
+    uintptr_t end = self.to + (uintptr_t)self.bytes, tail = end - end % LF_WORD_BYTES;
     transfer ragged[2] = {transfer_of(self.to, self.from, self.bytes, 0),
                           {tail, self.from + (tail - self.to), 0, (int32_t)(end - tail)}};
     ragged[0].end = ragged[0].first ? ragged[0].end : 0;
@@ -79,7 +79,8 @@ LF_DEVICE void stage_range(const lf_copy_arguments *job, range self, uint64_t be
                            tile_stage *stage) {
     uint32_t thread = lf_thread_index();
     int64_t skipped = (int64_t)(begin - self.start);
-    uintptr_t shift = job->row_words ? 0 : -self.to % WORD_BYTES + (uintptr_t)skipped * WORD_BYTES;
+    uintptr_t shift =
+        job->row_words ? 0 : -self.to % LF_WORD_BYTES + (uintptr_t)skipped * LF_WORD_BYTES;
     stage->origins[thread] = (ends){self.to + shift, self.from + shift};
     if (job->row_words)
         stage->skipped[thread] = skipped;
@@ -105,8 +106,8 @@ LF_DEVICE transfer find_transfer(const lf_copy_arguments *job, const tile_stage 
                                  uint32_t owner, uint32_t number) {
     ends origin = stage->origins[owner];
     if (dense)
-        return (transfer){origin.to + number * WORD_BYTES, origin.from + number * WORD_BYTES, 0,
-                          WORD_BYTES};
+        return (transfer){origin.to + number * LF_WORD_BYTES, origin.from + number * LF_WORD_BYTES,
+                          0, LF_WORD_BYTES};
     int64_t own = stage->skipped[owner] + number;
     int64_t row = job->row_words == 1 ? own : own / job->row_words;
     return transfer_of(origin.to + (uintptr_t)(row * job->plan.output.stride),

@@ -13,7 +13,7 @@ static lf_status launch(lf_context *context, const lf_index_plan *plan, lf_combi
                         lf_index_rule rule) {
     lf_combine_arguments job = {.mode = mode, .on_terms = rule.op, .flip = rule.flip};
     int64_t slot_bytes = plan->item_size + sizeof(uint32_t);
-    int64_t most_slots = 1LL << (lf_log2_up(LF_CACHE_BYTES / slot_bytes + 1) - 1);
+    int64_t most_slots = lf_power_within(LF_CACHE_BYTES / slot_bytes);
     lf_sweep_wish wish = {plan->length > most_slots && plan->line_count * plan->slice_items > 1
                               ? LF_COMBINE_SHORT_STEPS
                               : LF_COMBINE_STEPS,

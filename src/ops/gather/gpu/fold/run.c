@@ -18,10 +18,6 @@ lf_module *lf_fold_module(lf_type type) {
     return &modules[lf_is_float(type)][lf_item_size(type) == 8];
 }
 
-static lf_divisor divisor_of(int64_t value) {
-    return lf_divisor_for((uint32_t)LF_MINIMUM(value, 1LL << 31));
-}
-
 /* Tiles have from `least` to `most` keys, and each takes `blocks` blocks. Returns how many in all.
  */
 static int64_t plan_tiles(const lf_processor *processor, int64_t most, int64_t least,
@@ -33,9 +29,9 @@ static int64_t plan_tiles(const lf_processor *processor, int64_t most, int64_t l
     int64_t tiles_per_line = lf_divide_up(length, tile);
     int64_t tiles = lf_divide_up(job->line_count, lines) * tiles_per_line;
     job->tile = (uint32_t)(length <= tile ? lines * length : tile);
-    job->line = divisor_of(length);
-    job->tiles_per_line = divisor_of(tiles_per_line);
-    job->minor = divisor_of(job->tiles_first ? tiles : blocks);
+    job->line = lf_clamped_divisor(length);
+    job->tiles_per_line = lf_clamped_divisor(tiles_per_line);
+    job->minor = lf_clamped_divisor(job->tiles_first ? tiles : blocks);
     return tiles * blocks;
 }
 
@@ -54,8 +50,8 @@ static int64_t plan_blocks(const lf_processor *processor, const lf_index_plan *p
     job->list_hop = job->pieces * row->strides[LF_LIST];
     job->table_hop = job->pieces * row->strides[LF_TABLE];
     int64_t groups = lf_divide_up(job->pieces, LF_BLOCK), width = lf_divide_up(job->pieces, groups);
-    job->width = divisor_of(width);
-    job->groups = divisor_of(groups);
+    job->width = lf_clamped_divisor(width);
+    job->groups = lf_clamped_divisor(groups);
     int64_t most = LF_FOLD_TILE_BYTES / (width * items * plan->item_size);
     return plan_tiles(processor, LF_MINIMUM(most, LF_FOLD_ROW_TILE), LF_BLOCK / width,
                       plan->slice_items / row->length * groups, job);

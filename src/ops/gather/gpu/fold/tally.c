@@ -13,7 +13,7 @@ static int64_t choose_width(const lf_processor *processor, const lf_index_plan *
     width = LF_MINIMUM(width, lf_divide_up(2 * LF_TALLY_SLOTS, plan->along.length));
     if (!sheets->list.along_inner || !sheets->table.along_inner) {
         width = LF_MAXIMUM(width, LF_SECTOR_BYTES / plan->item_size);
-        width = 1LL << lf_log2_up(LF_MINIMUM(width, most_slots / plan->length) + 1) >> 1;
+        width = lf_power_within(LF_MINIMUM(width, most_slots / plan->length));
     }
     return LF_MINIMUM(LF_MAXIMUM(LF_MINIMUM(width, most_slots / plan->length), 1),
                       sheets->across.length);

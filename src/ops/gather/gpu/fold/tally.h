@@ -102,13 +102,14 @@ LF_DEVICE void add_batch(const lf_tally_arguments *job, tally *tallies, const ui
 LF_DEVICE void close_tallies(const lf_tally_arguments *job, const sheet *self, lf_type type,
                              const tally *tallies) {
     const lf_face *face = &job->sheets.table;
-    const lane *pool = (const lane *)(tallies + job->slots);
     region real = region_of(face, job->sheets.length, self->width);
     LF_ROLLED
     for (uint32_t slot = lf_thread_index() % LF_WARP; slot < real.cells; slot += LF_WARP) {
         tally own = tallies[slot];
         if (LANE_IS_FLOAT && own.state >> POOL_SHIFT)
-            own.total = term_combine(job->rule.op, pool[own.state >> POOL_SHIFT], own.total);
+            own.total = term_combine(
+                job->rule.op, ((const lane *)(tallies + job->slots))[own.state >> POOL_SHIFT],
+                own.total);
         if (own.state)
             store_at(address_of(self, face, cell_of(face, real, slot), LF_TABLE),
                      lf_item_size(type),

@@ -24,3 +24,9 @@ typedef struct lf_staged_arguments {
     bool winners;
     lf_gpu_sheets sheets;
 } lf_staged_arguments;
+
+extern struct lf_module lf_move_module;
+
+/* A gather whose row is cut into units. If it is not worth staging, `taken` stays false. */
+lf_status lf_gpu_stage_table(lf_context *context, const lf_index_plan *plan, uint32_t unit,
+                             bool winners, bool *taken);

@@ -41,7 +41,7 @@ LF_KERNEL(gather_2, LF_BLOCK, lf_move_arguments) { move_units(&arguments, 2, LF_
 LF_KERNEL(gather_4, LF_BLOCK, lf_move_arguments) { move_units(&arguments, 4, LF_MOVE_BATCH); }
 LF_KERNEL(gather_8, LF_BLOCK, lf_move_arguments) { move_units(&arguments, 8, LF_MOVE_WIDE_BATCH); }
 LF_KERNEL(gather_16, LF_BLOCK, lf_move_arguments) {
-    move_units(&arguments, WORD_BYTES, LF_MOVE_WIDE_BATCH);
+    move_units(&arguments, LF_WORD_BYTES, LF_MOVE_WIDE_BATCH);
 }
 
 LF_KERNEL(gather_ragged, LF_BLOCK, lf_move_arguments) {
@@ -56,7 +56,7 @@ LF_KERNEL(gather_ragged, LF_BLOCK, lf_move_arguments) {
         load_indices(&job->source, sweep, &at, BATCH, indices);
         LF_UNROLL
         for (int32_t i = 0; i < BATCH; i++) {
-            uintptr_t number = ahead(sweep, &at, LF_MARK, i), back = number * WORD_BYTES;
+            uintptr_t number = ahead(sweep, &at, LF_MARK, i), back = number * LF_WORD_BYTES;
             transfers[i] = transfer_of(ahead(sweep, &at, LF_LIST, i) - back,
                                        named_by(&job->source, sweep, &at, i, indices[i]) - back,
                                        job->row_bytes, (int64_t)number);

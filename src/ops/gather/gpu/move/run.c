@@ -4,12 +4,10 @@
 #include "ops/gather/gpu/move/arguments.h"
 #include "ops/gather/gpu/paths.h"
 
-enum { WORD_BYTES = 16 };
-
-static lf_module module = {"gather_move_u32",
-                           (const char *const[]){"gather_1", "gather_2", "gather_4", "gather_8",
-                                                 "gather_16", "gather_ragged", "gather_staged",
-                                                 "scatter_staged"}};
+lf_module lf_move_module = {"gather_move_u32",
+                            (const char *const[]){"gather_1", "gather_2", "gather_4", "gather_8",
+                                                  "gather_16", "gather_ragged", "gather_staged",
+                                                  "scatter_staged"}};
 
 /* Where a table's items are each read more than once, or share sectors with those of other lines,
  * blocks finish a strip that fits the cache before they start on the next. */
@@ -25,113 +23,34 @@ static void wish_for_strips(const lf_index_plan *plan, int64_t unit, lf_sweep_wi
     int64_t width = LF_STRIP_BYTES / plan->length;
     if (width < least)
         return;
-    wish->most_width = (uint32_t)LF_MINIMUM((1LL << (lf_log2_up(width + 1) - 1)) / unit, LF_BLOCK);
+    wish->most_width = (uint32_t)LF_MINIMUM(lf_power_within(width) / unit, LF_BLOCK);
     wish->along_first = true;
-}
-
-/* Stages the table in wider units, where its rows allow. */
-static void widen_stage(lf_staged_arguments *job) {
-    lf_gpu_sheets *sheets = &job->sheets;
-    lf_face *face = &sheets->table;
-    const lf_axis *inner = face->along_inner ? &sheets->along : &sheets->across;
-    int64_t length = face->along_inner ? sheets->length : inner->length;
-    uint64_t steps = (uint64_t)((length | face->inner.value) * job->size | face->leaps[LF_TABLE]) |
-                     sheets->origins[LF_TABLE] | WORD_BYTES;
-    for (int32_t i = 0; i < sheets->others.count; i++)
-        steps |= (uint64_t)sheets->others.axes[i].strides[LF_TABLE];
-    job->stage_unit =
-        face->hops[LF_TABLE] == (int32_t)job->size ? (uint32_t)(steps & -steps) : job->size;
-    if (job->stage_unit > job->size) {
-        face->inner = lf_divisor_for(face->inner.value * job->size / job->stage_unit);
-        face->hops[LF_TABLE] = (int32_t)job->stage_unit;
-    }
-}
-
-/* The lines of a sheet, near those wished for: whole sectors, where lines lie side by side. */
-static int64_t choose_width(int64_t size, const lf_gpu_sheets *sheets, int64_t wished) {
-    int64_t least =
-        sheets->table.along_inner && sheets->list.along_inner ? 1 : LF_SECTOR_BYTES / size;
-    return LF_MINIMUM(LF_MAXIMUM(wished - wished % least, least), sheets->across.length);
-}
-
-/* No blocks, unless short lines are each read so often that shared memory should hold them. */
-static lf_grid plan_stage(const lf_processor *processor, const lf_index_plan *plan,
-                          lf_staged_arguments *job) {
-    lf_gpu_sheets *sheets = &job->sheets;
-    int64_t steps = plan->along.length, line_bytes = plan->length * job->size;
-    int64_t lines = plan->line_count * plan->slice_items;
-    if (job->size == WORD_BYTES || line_bytes < LF_LEAST_STAGED_BYTES ||
-        line_bytes > processor->shared_bytes || steps * LF_STAGED_PER_INDEX < plan->length ||
-        steps * lines < (int64_t)processor->info.units * LF_STAGED_ITEMS_PER_UNIT)
-        return (lf_grid){};
-    lf_gpu_sheets_orient(plan, sheets);
-    if (sheets->across.strides[LF_INDICES] == 0 && !sheets->table.along_inner)
-        return (lf_grid){};
-    int64_t width = choose_width(job->size, sheets, LF_STAGE_BYTES / line_bytes);
-    int64_t busy = (int64_t)processor->info.units * LF_STAGED_BLOCKS_PER_UNIT;
-    int64_t parts =
-        LF_MINIMUM(lf_divide_up(busy * width, lines), lf_divide_up(steps, 2 * plan->length));
-    int64_t part = LF_MINIMUM(lf_divide_up(steps, parts), LF_MOST_STAGED_ITEMS / width);
-    part = part < steps ? lf_round_up(part, LF_WARP) : part;
-    if (width * line_bytes > processor->shared_bytes)
-        return (lf_grid){};
-    int64_t blocks = lf_gpu_sheets_cut(plan, part, width, sheets);
-    widen_stage(job);
-    return (lf_grid){2 * blocks < processor->info.units ? 0 : blocks, LF_STAGED_THREADS,
-                     (int32_t)(width * line_bytes)};
 }
 
 lf_status lf_gpu_move(lf_context *context, const lf_index_plan *given, bool winners) {
     lf_index_plan plan = *given;
-    lf_index_row row = lf_index_row_of(&plan, WORD_BYTES);
+    lf_index_row row = lf_index_row_of(&plan, LF_WORD_BYTES);
     bool ragged = row.unit < LF_PLAIN_UNIT && row.bytes >= LF_RAGGED_UNITS * row.unit;
-    uint32_t unit = ragged ? WORD_BYTES : row.unit;
+    uint32_t unit = ragged ? LF_WORD_BYTES : row.unit;
     if (ragged)
-        lf_index_cut_row(&plan, lf_divide_up(row.bytes + WORD_BYTES - row.unit, unit), unit);
+        lf_index_cut_row(&plan, lf_divide_up(row.bytes + LF_WORD_BYTES - row.unit, unit), unit);
     else if (unit > plan.item_size)
         lf_index_cut_row(&plan, row.bytes / unit, unit);
-    lf_staged_arguments staged = {.fill = plan.fill, .size = unit, .winners = winners};
-    lf_grid grid = ragged ? (lf_grid){} : plan_stage(context->processor, &plan, &staged);
-    if (grid.blocks) {
-        LF_TRY(lf_index_source_from(context, &plan, &staged.source));
-        return lf_launch(context, &module, LF_MOVE_STAGED, grid, &staged, sizeof staged);
-    }
+    bool taken = false;
+    if (unit < LF_WORD_BYTES)
+        LF_TRY(lf_gpu_stage_table(context, &plan, unit, winners, &taken));
+    if (taken)
+        return LF_OK;
     lf_move_arguments job = {.low = plan.low,
                              .high = plan.high,
                              .fill = plan.fill,
                              .row_bytes = row.bytes,
                              .winners = winners};
-    lf_sweep_wish wish = {unit == WORD_BYTES && !ragged ? LF_MOVE_WIDE_STEPS : LF_MOVE_STEPS,
+    lf_sweep_wish wish = {unit == LF_WORD_BYTES && !ragged ? LF_MOVE_WIDE_STEPS : LF_MOVE_STEPS,
                           ragged};
     wish_for_strips(&plan, unit, &wish);
     LF_TRY(lf_index_source_from(context, &plan, &job.source));
-    grid = (lf_grid){lf_sweep_plan(context->processor, &plan, wish, &job.sweep), LF_BLOCK};
-    return lf_launch(context, &module, ragged ? LF_MOVE_RAGGED : lf_log2_up(unit), grid, &job,
-                     sizeof job);
-}
-
-lf_status lf_gpu_stage_winners(lf_context *context, const lf_index_plan *plan, bool *taken) {
-    const lf_processor *processor = context->processor;
-    lf_staged_arguments job = {.size = plan->item_size};
-    lf_gpu_sheets *sheets = &job.sheets;
-    int64_t steps = plan->along.length, line_bytes = plan->length * (int64_t)sizeof(uint32_t);
-    if (plan->slice_items > 1 || plan->length == 0 || line_bytes > processor->shared_bytes ||
-        plan->length > LF_WINNERS_PER_INDEX * steps + LF_STAGED_THREADS)
-        return LF_OK;
-    lf_gpu_sheets_orient(plan, sheets);
-    int64_t fitting = LF_MINIMUM(LF_STAGE_BYTES / line_bytes, LF_STAGED_ALONE_ITEMS / steps);
-    int64_t width =
-        choose_width(job.size, sheets,
-                     LF_MINIMUM(fitting, lf_divide_up(plan->line_count, processor->info.units)));
-    width = LF_MINIMUM(width, processor->shared_bytes / line_bytes);
-    if (width * steps > LF_MOST_STAGED_ITEMS)
-        return LF_OK;
-    int64_t blocks = lf_gpu_sheets_cut(plan, steps, width, sheets);
-    *taken = blocks > 0 &&
-             (2 * blocks >= processor->info.units || width * steps <= LF_STAGED_ALONE_ITEMS);
-    if (!*taken)
-        return LF_OK;
-    LF_TRY(lf_index_source_from(context, plan, &job.source));
-    lf_grid grid = {blocks, LF_STAGED_THREADS, (int32_t)(width * line_bytes)};
-    return lf_launch(context, &module, LF_MOVE_WINNERS, grid, &job, sizeof job);
+    lf_grid grid = {lf_sweep_plan(context->processor, &plan, wish, &job.sweep), LF_BLOCK};
+    return lf_launch(context, &lf_move_module, ragged ? LF_MOVE_RAGGED : lf_log2_up(unit), grid,
+                     &job, sizeof job);
 }

@@ -9,11 +9,12 @@ LF_DEVICE word filled(uint64_t fill) {
 }
 
 LF_DEVICE word load_unit(uintptr_t address, uint32_t size) {
-    return size == WORD_BYTES ? *(const LF_GLOBAL word *)address : filled(load_at(address, size));
+    return size == LF_WORD_BYTES ? *(const LF_GLOBAL word *)address
+                                 : filled(load_at(address, size));
 }
 
 LF_DEVICE void store_unit(uintptr_t address, uint32_t size, word unit) {
-    if (size == WORD_BYTES)
+    if (size == LF_WORD_BYTES)
         *(LF_GLOBAL word *)address = unit;
     else
         store_at(address, size, (uint64_t)unit[1] << 32 | unit[0]);
