@@ -12,11 +12,11 @@ LF_INLINE void put(lf_walk how, char *list, char *table) {
 
 LF_INLINE bool move(const lf_index_job *job, const lf_sheet *sheet, lf_visit *visit) {
     switch (job->row_bytes) {
-    case 1: return lf_walk_sheet(job, sheet, (lf_walk){1}, visit);
-    case 2: return lf_walk_sheet(job, sheet, (lf_walk){2}, visit);
-    case 4: return lf_walk_sheet(job, sheet, (lf_walk){4}, visit);
-    case 8: return lf_walk_sheet(job, sheet, (lf_walk){8}, visit);
-    case 16: return lf_walk_sheet(job, sheet, (lf_walk){16}, visit);
+    case 1: return lf_walk_sheet(job, sheet, (lf_walk){1, .hastens = true}, visit);
+    case 2: return lf_walk_sheet(job, sheet, (lf_walk){2, .hastens = true}, visit);
+    case 4: return lf_walk_sheet(job, sheet, (lf_walk){4, .hastens = true}, visit);
+    case 8: return lf_walk_sheet(job, sheet, (lf_walk){8, .hastens = true}, visit);
+    case 16: return lf_walk_sheet(job, sheet, (lf_walk){16, .hastens = true}, visit);
     default: return lf_walk_rows(job, sheet, (lf_walk){}, visit);
     }
 }

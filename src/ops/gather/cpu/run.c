@@ -3,15 +3,16 @@
 #include "core/type.h"
 #include "ops/gather/cpu/job.h"
 
-LF_ISA_DECLARE(lf_scatter_kernels, lf_scatter_combine_u32);
-LF_ISA_DECLARE(lf_scatter_kernels, lf_scatter_combine_u64);
 LF_ISA_DECLARE(lf_scatter_kernels, lf_scatter_combine_f32);
-LF_ISA_DECLARE(lf_scatter_kernels, lf_scatter_combine_f64);
+extern const lf_scatter_kernels lf_scatter_combine_f64_any, lf_scatter_combine_u32_any,
+    lf_scatter_combine_u64_any;
 
-static const lf_scatter_kernels *const all_kernels[2][2][LF_ISA_COUNT] = {
-    {LF_ISA_LIST(lf_scatter_combine_u32), LF_ISA_LIST(lf_scatter_combine_u64)},
-    {LF_ISA_LIST(lf_scatter_combine_f32), LF_ISA_LIST(lf_scatter_combine_f64)},
-};
+static const lf_scatter_kernels *kernels_for(const lf_index_plan *plan, lf_isa isa) {
+    static const lf_scatter_kernels *const of_f32[] = LF_ISA_LIST(lf_scatter_combine_f32);
+    if (lf_is_float(plan->type))
+        return plan->item_size == 8 ? &lf_scatter_combine_f64_any : of_f32[isa];
+    return plan->item_size == 8 ? &lf_scatter_combine_u64_any : &lf_scatter_combine_u32_any;
+}
 
 /* A team may take a 64th of the bytes that it is told of, and the bound is 36 bytes an index. */
 enum { TOLD_BYTES_PER_INDEX = 64 * 36, FREE_SCRATCH_BYTES = 2 << 20 };
@@ -74,7 +75,7 @@ static lf_status fold(lf_context *context, const lf_index_plan *plan, lf_index_j
 static lf_status reduce(lf_context *context, const lf_index_plan *plan, lf_index_job *job,
                         lf_team team) {
     bool floats = lf_is_float(plan->type);
-    const lf_scatter_kernels *kernels = all_kernels[floats][plan->item_size == 8][context->cpu.isa];
+    const lf_scatter_kernels *kernels = kernels_for(plan, context->cpu.isa);
     job->rule = lf_index_rule_of(plan);
     if (floats && job->rule.op != LF_MAX &&
         (plan->op == LF_MEAN || plan->item_size < 4 || plan->along.length > LF_FOLD_TERMS))

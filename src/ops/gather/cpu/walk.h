@@ -12,7 +12,7 @@ typedef struct lf_walk {
     /* Elements that stand in for the table's where an index is not taken: several, so that one's
      * update need not wait for the last. If null, such indices are not visited. */
     char *spare;
-    bool hastens; /* there is a loop of its own for dense lines */
+    bool hastens; /* is worth more loops: for each type of index, and for dense lines */
 } lf_walk;
 
 enum { LF_SPARE_ELEMENTS = 8 };
@@ -106,7 +106,8 @@ LF_INLINE bool lf_walk_sheet(const lf_index_job *job, const lf_sheet *sheet, lf_
     for (size_t i = 0; i < LF_LENGTH(spare); i++)
         spare[i] = job->plan->fill;
     how.spare = (char *)spare;
-    how.hastens = true;
+    if (!how.hastens)
+        return lf_walk_as(job, sheet, how, visit, job->plan->wide);
     return job->plan->wide ? lf_walk_as(job, sheet, how, visit, true)
                            : lf_walk_as(job, sheet, how, visit, false);
 }

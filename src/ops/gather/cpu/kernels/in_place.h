@@ -23,6 +23,7 @@ LF_INLINE void combine_row(lf_walk how, char *restrict list, char *restrict tabl
 LF_INLINE bool in_place_as(const lf_index_job *job, const lf_sheet *sheet, lf_type type,
                            lf_operator op) {
     lf_walk how = {lf_item_size(type), type, op, op == LF_MAX || op == LF_OR ? job->rule.flip : 0};
+    how.hastens = how.bytes >= 4 && (op == LF_SUM || op == LF_MAX);
     return job->row_bytes == how.bytes ? lf_walk_sheet(job, sheet, how, combine_row)
                                        : lf_walk_rows(job, sheet, how, combine_row);
 }

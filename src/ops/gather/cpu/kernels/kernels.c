@@ -1,4 +1,4 @@
-/* The CPU's scatters with an operator, compiled for each lane type and instruction set. */
+/* The CPU's scatters with an operator, compiled for each lane type. */
 #include "ops/gather/cpu/kernels/in_place.h"
 #if LANE_IS_FLOAT
 #include "ops/gather/cpu/kernels/fold.h"

@@ -143,9 +143,10 @@ LF_INLINE bool tally_lines(const lf_index_job *job, ledger *self, lf_type type) 
     else
         exchange(job, self, type, true);
     int64_t done = 0;
-    if (job->dense && job->rule.op == LF_SUM && job->ahead)
+    bool dense = type == LANE_TYPE && job->dense && job->rule.op == LF_SUM;
+    if (dense && job->ahead)
         done = add_dense(self, type, job->plan->wide, true);
-    else if (job->dense && job->rule.op == LF_SUM)
+    else if (dense)
         done = job->plan->wide ? add_dense(self, type, true, false)
                                : add_dense(self, type, false, false);
     bool sound = add_values(job, self, type, done);
