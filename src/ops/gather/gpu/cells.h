@@ -55,33 +55,3 @@ LF_DEVICE uint32_t offset_of(const lf_face *face, cell at, int operand) {
 LF_DEVICE uintptr_t address_of(const sheet *self, const lf_face *face, cell at, int operand) {
     return self->of[operand] + (uintptr_t)(int32_t)offset_of(face, at, operand);
 }
-
-/* The items in shared memory that the indices of `batch` cells of the list name, which are
- * `spacing` apart. NO_SLOT stands for a cell that is not real, or a bad index, which is reported.
- */
-LF_DEVICE void find_slots(const lf_gpu_sheets *sheets, const lf_index_source *source,
-                          const sheet *self, uint32_t first, uint32_t spacing, uint32_t batch,
-                          uint32_t *slots) {
-    const lf_face *face = &sheets->list;
-    region real = region_of(face, self->steps, self->width);
-    uint32_t highs[LF_MOST_CELLS], bad = NO_SLOT;
-    LF_UNROLL
-    for (uint32_t i = 0; i < batch; i++) {
-        cell at = cell_of(face, real, first + i * spacing);
-        uintptr_t address = address_of(self, face, at, LF_INDICES);
-        uint64_t wide = at.real && source->wide ? load_at(address, 8) : 0;
-        highs[i] = (uint32_t)(wide >> 32);
-        slots[i] = at.real && !source->wide ? (uint32_t)load_at(address, 4) : (uint32_t)wide;
-    }
-    LF_UNROLL
-    for (uint32_t i = 0; i < batch; i++) {
-        cell at = cell_of(face, real, first + i * spacing);
-        bool good = (highs[i] == 0) & (slots[i] < sheets->length);
-        bad = good ? bad : first + i * spacing;
-        slots[i] = (good & at.real)
-                       ? slots[i] * sheets->index_stride + offset_of(face, at, LF_TABLE)
-                       : NO_SLOT;
-    }
-    if (bad != NO_SLOT && !source->lenient)
-        report_index(source, address_of(self, face, cell_of(face, real, bad), LF_PLACE));
-}

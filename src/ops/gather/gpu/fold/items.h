@@ -22,14 +22,14 @@ LF_DEVICE void stage_terms(const lf_fold_arguments *job, const tile *self, lf_ty
     for (uint32_t done = 0; done < self->size + LF_FOLD_TERMS; done += KEYS_BATCH * LF_BLOCK) {
         uint32_t first = done + lf_thread_index();
         uint64_t keys[KEYS_BATCH];
-        lane_bits values[KEYS_BATCH], own[KEYS_BATCH] = {};
+        lane_bits values[KEYS_BATCH] = {}, own[KEYS_BATCH] = {};
         bool heads[KEYS_BATCH];
+        uintptr_t addresses[KEYS_BATCH];
+        find_values(job, self, &stage->tile, first, addresses);
         LF_UNROLL
-        for (uint32_t i = 0; i < KEYS_BATCH; i++) {
-            uint32_t place = LF_MINIMUM(first + i * LF_BLOCK, self->reach - 1);
-            values[i] =
-                (lane_bits)load_at(value_of(job, self, &stage->tile, place), lf_item_size(type));
-        }
+        for (uint32_t i = 0; i < KEYS_BATCH; i++)
+            if (first + i * LF_BLOCK < self->reach)
+                values[i] = (lane_bits)load_at(addresses[i], lf_item_size(type));
         stage_keys(job, self, first, &stage->tile, keys, heads);
         LF_UNROLL
         for (uint32_t i = 0; i < KEYS_BATCH; i++) {
@@ -42,7 +42,7 @@ LF_DEVICE void stage_terms(const lf_fold_arguments *job, const tile *self, lf_ty
         LF_UNROLL
         for (uint32_t i = 0; i < KEYS_BATCH; i++) {
             lane term = term_for(rule, type, values[i]);
-            stage->terms[padded(first + i * LF_BLOCK)] =
+            stage->terms[padded(first) + padded(i * LF_BLOCK)] =
                 heads[i] ? term_combine(rule->op, term_for(rule, type, own[i]), term) : term;
         }
     }

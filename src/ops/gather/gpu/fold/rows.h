@@ -26,12 +26,12 @@ LF_DEVICE void list_chunks(const lf_fold_arguments *job, const tile *self, row_s
     uint32_t later = later_chunk_here(job, self), thread = lf_thread_index();
     uint64_t keys[KEYS_BATCH], later_key = key_at(&job->keys, self->keys, chunk_start(later));
     bool heads[KEYS_BATCH];
+    uintptr_t values[KEYS_BATCH];
+    find_values(job, self, &stage->tile, thread, values);
+    stage_keys(job, self, thread, &stage->tile, keys, heads);
     LF_UNROLL
     for (uint32_t i = 0; i < KEYS_BATCH; i++)
-        if (thread + i * LF_BLOCK < self->reach)
-            stage->values[thread + i * LF_BLOCK] =
-                value_of(job, self, &stage->tile, thread + i * LF_BLOCK);
-    stage_keys(job, self, thread, &stage->tile, keys, heads);
+        stage->values[thread + i * LF_BLOCK] = values[i];
     lf_block_barrier();
     if (later && later_key < (uint64_t)job->length)
         add_chunk(job, stage, later, later_key);

@@ -29,6 +29,34 @@ LF_DEVICE void load_terms(const lf_tally_arguments *job, const sheet *self, cons
     }
 }
 
+/* The items in shared memory that the indices of some cells of the list name, which are a
+ * warp apart. NO_SLOT stands for a cell that is not real, or a bad index, which is reported. */
+LF_DEVICE void find_slots(const lf_gpu_sheets *sheets, const lf_index_source *source,
+                          const sheet *self, uint32_t first, uint32_t *slots) {
+    const lf_face *face = &sheets->list;
+    region real = region_of(face, self->steps, self->width);
+    uint32_t highs[CELLS], bad = NO_SLOT;
+    LF_UNROLL
+    for (uint32_t i = 0; i < CELLS; i++) {
+        cell at = cell_of(face, real, first + i * LF_WARP);
+        uintptr_t address = address_of(self, face, at, LF_INDICES);
+        uint64_t wide = at.real && source->wide ? load_at(address, 8) : 0;
+        highs[i] = (uint32_t)(wide >> 32);
+        slots[i] = at.real && !source->wide ? (uint32_t)load_at(address, 4) : (uint32_t)wide;
+    }
+    LF_UNROLL
+    for (uint32_t i = 0; i < CELLS; i++) {
+        cell at = cell_of(face, real, first + i * LF_WARP);
+        bool good = (highs[i] == 0) & (slots[i] < sheets->length);
+        bad = good ? bad : first + i * LF_WARP;
+        slots[i] = (good & at.real)
+                       ? slots[i] * sheets->index_stride + offset_of(face, at, LF_TABLE)
+                       : NO_SLOT;
+    }
+    if (bad != NO_SLOT && !source->lenient)
+        report_index(source, address_of(self, face, cell_of(face, real, bad), LF_PLACE));
+}
+
 LF_DEVICE void open_tallies(const lf_tally_arguments *job, const sheet *self, lf_type type,
                             tally *tallies) {
     const lf_face *face = &job->sheets.table;
@@ -136,7 +164,7 @@ LF_KERNEL(fold_tally, LF_TALLY_WARPS *LF_WARP, lf_tally_arguments) {
         lane terms[CELLS];
         WITH_TERM_TYPE(job->rule.type,
                        load_terms(job, &self, face, real, LF_LIST, first, type, terms));
-        find_slots(&job->sheets, &job->source, &self, first, LF_WARP, CELLS, slots);
+        find_slots(&job->sheets, &job->source, &self, first, slots);
         add_batch(job, tallies, slots, terms, real.cells - done);
     }
     WITH_TERM_TYPE(job->rule.type, close_tallies(job, &self, type, tallies));

@@ -61,38 +61,72 @@ LF_DEVICE uint32_t line_of(const lf_fold_arguments *job, uint32_t place) {
     return lf_divide(place, &job->line);
 }
 
-/* Loads keys that are a block apart, and notes which of them start a run. Whole warps call this. */
-LF_DEVICE void stage_keys(const lf_fold_arguments *job, const tile *self, uint32_t first,
-                          tile_stage *stage, uint64_t *keys, bool *heads) {
+LF_DEVICE void load_keys(const tile *self, uint32_t first, uint32_t size, uint64_t *keys,
+                         bool *heads) {
     uint64_t before[KEYS_BATCH];
     LF_UNROLL
     for (uint32_t i = 0; i < KEYS_BATCH; i++) {
-        int32_t place = (int32_t)LF_MINIMUM(first + i * LF_BLOCK, self->reach - 1);
-        keys[i] = key_at(&job->keys, self->keys, place);
-        before[i] = key_at(&job->keys, self->keys, LF_MAXIMUM(place - 1, -(self->first > 0)));
+        uint32_t place = first + i * LF_BLOCK;
+        const char *key = self->keys + (size_t)first * size + (size_t)i * LF_BLOCK * size;
+        bool follows = place < self->reach && (place > 0 || self->first > 0);
+        keys[i] = place < self->reach ? lf_load_bits(key, size) : 0;
+        before[i] = follows ? lf_load_bits(key - size, size) : 0;
+        heads[i] = !follows;
+    }
+    LF_UNROLL
+    for (uint32_t i = 0; i < KEYS_BATCH; i++)
+        heads[i] |= keys[i] != before[i];
+}
+
+/* Loads keys that are a block apart, and notes which of them start a run. Whole warps call this. */
+LF_DEVICE void stage_keys(const lf_fold_arguments *job, const tile *self, uint32_t first,
+                          tile_stage *stage, uint64_t *keys, bool *heads) {
+    if (job->keys.wide) {
+        LF_KEEP_BRANCH(0);
+        load_keys(self, first, 8, keys, heads);
+    } else {
+        load_keys(self, first, 4, keys, heads);
+    }
+    if (job->tile >= job->line.value) {
+        LF_KEEP_BRANCH(1);
+        LF_UNROLL
+        for (uint32_t i = 0; i < KEYS_BATCH; i++)
+            heads[i] |=
+                first + i * LF_BLOCK == line_of(job, first + i * LF_BLOCK) * job->line.value;
     }
     LF_UNROLL
     for (uint32_t i = 0; i < KEYS_BATCH; i++) {
-        uint32_t place = first + i * LF_BLOCK;
-        heads[i] = (keys[i] != before[i]) | (place >= self->reach) |
-                   ((self->first == 0) & (place == line_of(job, place) * job->line.value));
         uint32_t breaks = (uint32_t)lf_warp_ballot(heads[i], LF_WARP);
         if (first % LF_WARP == 0)
-            stage->breaks[place / 32] = breaks;
+            stage->breaks[first / 32 + i * LF_BLOCK / 32] = breaks;
     }
 }
 
-/* The address of the value that a key came with, which is in reach. */
-LF_DEVICE uintptr_t value_of(const lf_fold_arguments *job, const tile *self,
-                             const tile_stage *stage, uint32_t place) {
-    uint64_t step = (uint64_t)self->first + place;
-    uintptr_t cargo = (uintptr_t)job->cargo +
-                      ((uint64_t)(self->line * job->keys.length) + step) * job->cargo_size;
-    if (!self->in_order && job->carried)
-        return cargo;
-    if (!self->in_order)
-        step = index_at(cargo, job->cargo_size == 8);
-    return stage->lists[line_of(job, place)] + step * (uint64_t)job->list_step;
+/* The addresses of the values that those keys came with, where they are in reach. */
+LF_DEVICE void find_values(const lf_fold_arguments *job, const tile *self, const tile_stage *stage,
+                           uint32_t first, uintptr_t *values) {
+    uint64_t step = (uint64_t)self->first + first, stride = job->cargo_size;
+    uintptr_t start =
+        (uintptr_t)job->cargo + ((uint64_t)(self->line * job->keys.length) + step) * stride;
+    if (self->in_order) {
+        stride = (uint64_t)job->list_step;
+        start = stage->lists[0] + step * stride;
+    }
+    LF_UNROLL
+    for (uint32_t i = 0; i < KEYS_BATCH; i++)
+        values[i] = start + stride * i * LF_BLOCK;
+    if (self->in_order || job->carried)
+        return;
+    LF_KEEP_BRANCH(2);
+    LF_UNROLL
+    for (uint32_t i = 0; i < KEYS_BATCH; i++)
+        if (first + i * LF_BLOCK < self->reach)
+            values[i] = job->cargo_size == 8 ? load_at(values[i], 8) : load_at(values[i], 4);
+    LF_UNROLL
+    for (uint32_t i = 0; i < KEYS_BATCH; i++)
+        if (first + i * LF_BLOCK < self->reach)
+            values[i] = stage->lists[line_of(job, first + i * LF_BLOCK)] +
+                        values[i] * (uint64_t)job->list_step;
 }
 
 LF_DEVICE uintptr_t result_of(const lf_fold_arguments *job, const tile_stage *stage, uint32_t place,

@@ -16,12 +16,21 @@ typedef struct lf_move_arguments {
     lf_sweep sweep;
 } lf_move_arguments;
 
+/* See stroll.h. Each pair is for the axis that is walked, and then the other. */
+typedef struct lf_stroll {
+    lf_divisor inner;     /* the threads along the face's inner axis */
+    uint32_t spacings[2]; /* the box */
+    uint32_t strides[2][LF_MOST_OPERANDS], hops[LF_MOST_OPERANDS];
+    bool walks_inner, walks_along;
+} lf_stroll;
+
 typedef struct lf_staged_arguments {
     lf_index_source source;
     uint64_t fill;
     uint32_t size;       /* of a unit */
     uint32_t stage_unit; /* the bytes in which the table is staged; its face counts those */
     bool winners;
+    lf_stroll stroll;
     lf_gpu_sheets sheets;
 } lf_staged_arguments;
 

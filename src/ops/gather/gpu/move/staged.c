@@ -29,6 +29,34 @@ static int64_t choose_width(int64_t size, const lf_gpu_sheets *sheets, int64_t w
     return LF_MINIMUM(LF_MAXIMUM(wished - wished % least, least), sheets->across.length);
 }
 
+/* Tries boxes of falling width, each walked along either axis, for the fewest batches. */
+static void plan_stroll(lf_staged_arguments *job) {
+    const lf_face *face = &job->sheets.list;
+    lf_stroll *way = &job->stroll;
+    int64_t inner = face->inner.value,
+            outer = (int64_t)job->sheets.steps * job->sheets.width / inner;
+    int64_t fewest = INT64_MAX;
+    for (int64_t most = LF_STAGED_THREADS; most >= LF_WARP; most /= 2)
+        for (int walks_inner = 0; walks_inner < 2; walks_inner++) {
+            int64_t width = LF_MINIMUM(most, inner), height = LF_STAGED_THREADS / width;
+            int64_t batches = lf_divide_up(inner, width * (walks_inner ? LF_MOST_CELLS : 1)) *
+                              lf_divide_up(outer, height * (walks_inner ? 1 : LF_MOST_CELLS));
+            if (batches >= fewest)
+                continue;
+            fewest = batches;
+            way->inner.value = way->spacings[!walks_inner] = (uint32_t)width;
+            way->spacings[walks_inner] = (uint32_t)height;
+            way->walks_inner = walks_inner;
+        }
+    way->inner = lf_divisor_for(way->inner.value);
+    way->walks_along = way->walks_inner == face->along_inner;
+    for (int operand = 0; operand < LF_MOST_OPERANDS; operand++) {
+        way->strides[!way->walks_inner][operand] = (uint32_t)face->hops[operand];
+        way->strides[way->walks_inner][operand] = (uint32_t)face->leaps[operand];
+        way->hops[operand] = way->strides[0][operand] * way->spacings[0];
+    }
+}
+
 /* No blocks, unless short lines are each read so often that shared memory should hold them. */
 static lf_grid plan_stage(const lf_processor *processor, const lf_index_plan *plan,
                           lf_staged_arguments *job) {
@@ -63,6 +91,7 @@ lf_status lf_gpu_stage_table(lf_context *context, const lf_index_plan *plan, uin
     if (grid.blocks == 0)
         return LF_OK;
     *taken = true;
+    plan_stroll(&job);
     LF_TRY(lf_index_source_from(context, plan, &job.source));
     return lf_launch(context, &lf_move_module, LF_MOVE_STAGED, grid, &job, sizeof job);
 }
@@ -88,6 +117,7 @@ lf_status lf_gpu_stage_winners(lf_context *context, const lf_index_plan *plan, b
              (2 * blocks >= processor->info.units || width * steps <= LF_STAGED_ALONE_ITEMS);
     if (!*taken)
         return LF_OK;
+    plan_stroll(&job);
     LF_TRY(lf_index_source_from(context, plan, &job.source));
     lf_grid grid = {blocks, LF_STAGED_THREADS, (int32_t)(width * line_bytes)};
     return lf_launch(context, &lf_move_module, LF_MOVE_WINNERS, grid, &job, sizeof job);

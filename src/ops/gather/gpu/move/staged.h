@@ -2,12 +2,9 @@
  * scattered reads cost no sector each. */
 #pragma once
 
-#include "ops/gather/gpu/cells.h"
-#include "ops/gather/gpu/move/arguments.h"
+#include "ops/gather/gpu/move/stroll.h"
 
 #include <lanefold/kernel/vendor/copy.h>
-
-enum { THREADS = LF_STAGED_THREADS, CELLS = LF_MOST_CELLS };
 
 LF_DEVICE void stage_table(const lf_staged_arguments *job, const sheet *self, uint32_t unit) {
     const lf_face *face = &job->sheets.table;
@@ -36,20 +33,18 @@ LF_DEVICE void stage_table(const lf_staged_arguments *job, const sheet *self, ui
 }
 
 LF_DEVICE void gather_cells(const lf_staged_arguments *job, const sheet *self, uint32_t size) {
-    const lf_face *face = &job->sheets.list;
-    region real = region_of(face, self->steps, self->width);
+    const lf_stroll *way = &job->stroll;
     const char *stage = lf_shared_memory();
     LF_ROLLED
-    for (uint32_t first = lf_thread_index(); first < real.cells; first += CELLS * THREADS) {
+    for (stroll at = first_stroll(way, self); goes_on(&at); stroll_on(way, &at)) {
         uint32_t slots[CELLS];
-        find_slots(&job->sheets, &job->source, self, first, THREADS, CELLS, slots);
+        find_batch_slots(job, self, &at, slots);
         LF_UNROLL
         for (uint32_t i = 0; i < CELLS; i++) {
-            cell at = cell_of(face, real, first + i * THREADS);
-            bool good = slots[i] != NO_SLOT;
+            bool real = is_real(way, &at, i), good = real & (slots[i] != NO_SLOT);
             uint64_t unit = good ? lf_load_bits(stage + slots[i] * size, size) : job->fill;
-            if (good | (at.real & !job->winners))
-                store_at(address_of(self, face, at, LF_LIST), size, unit);
+            if (good | (real & !job->winners))
+                store_at(address_in(way, self, &at, LF_LIST, i), size, unit);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* A plain scatter whose lines fit shared memory. A block finds there, by atomics, the last cell of
+/* A plain scatter whose lines fit shared memory. A block finds there, by atomics, the last step of
  * the list that names each item of a sheet's table (sheet.h). Each item then gathers its winner. */
 #pragma once
 
@@ -6,11 +6,11 @@
 
 #include <lanefold/kernel/vendor/update.h>
 
-/* A winner is its cell's number plus 1. */
+/* A winner is its step plus 1. */
 LF_DEVICE void fetch_winners(const lf_staged_arguments *job, const sheet *self,
                              const uint32_t *winners, uint32_t size) {
     enum { BATCH = CELLS / 2 };
-    const lf_face *list = &job->sheets.list, *table = &job->sheets.table;
+    const lf_face *table = &job->sheets.table;
     region real = region_of(table, job->sheets.length, self->width);
     LF_ROLLED
     for (uint32_t first = lf_thread_index(); first < real.cells; first += BATCH * THREADS) {
@@ -19,9 +19,12 @@ LF_DEVICE void fetch_winners(const lf_staged_arguments *job, const sheet *self,
         LF_UNROLL
         for (uint32_t i = 0; i < BATCH; i++) {
             numbers[i] = first + i * THREADS < real.cells ? winners[first + i * THREADS] : 0;
+            cell at = cell_of(table, real, first + i * THREADS);
+            uint32_t line = table->along_inner ? at.outer : at.inner;
+            uint32_t offset = line * (uint32_t)job->sheets.across.strides[LF_LIST] +
+                              (numbers[i] - 1) * (uint32_t)job->sheets.along.strides[LF_LIST];
             if (numbers[i])
-                units[i] = load_at(
-                    address_of(self, list, cell_of(list, real, numbers[i] - 1), LF_LIST), size);
+                units[i] = load_at(self->of[LF_LIST] + (uintptr_t)(int32_t)offset, size);
         }
         LF_UNROLL
         for (uint32_t i = 0; i < BATCH; i++)
@@ -34,6 +37,7 @@ LF_DEVICE void fetch_winners(const lf_staged_arguments *job, const sheet *self,
 
 LF_KERNEL(scatter_staged, THREADS, lf_staged_arguments) {
     const lf_staged_arguments *job = &arguments;
+    const lf_stroll *way = &job->stroll;
     uint32_t *winners = lf_shared_memory();
     LF_ROLLED
     for (uint32_t slot = lf_thread_index(); slot < job->sheets.length * job->sheets.width;
@@ -41,17 +45,19 @@ LF_KERNEL(scatter_staged, THREADS, lf_staged_arguments) {
         winners[slot] = 0;
     lf_await_earlier_kernels();
     sheet self = find_sheet(&job->sheets, &job->source, lf_block_index());
-    uint32_t cells = region_of(&job->sheets.list, self.steps, self.width).cells;
     lf_block_barrier();
     LF_ROLLED
-    for (uint32_t first = lf_thread_index(); first < cells; first += CELLS * THREADS) {
-        uint32_t slots[CELLS];
-        find_slots(&job->sheets, &job->source, &self, first, THREADS, CELLS, slots);
+    for (stroll at = first_stroll(way, &self); goes_on(&at); stroll_on(way, &at)) {
+        uint32_t slots[CELLS], step = way->walks_along ? at.places[WALKED] : at.places[OTHER];
+        uint32_t hop = way->walks_along ? way->spacings[WALKED] : 0;
+        find_batch_slots(job, &self, &at, slots);
         LF_UNROLL
-        for (uint32_t i = 0; i < CELLS; i++)
-            if (slots[i] != NO_SLOT && (i + 1 == CELLS || slots[i] != slots[i + 1]))
+        for (uint32_t i = 0; i < CELLS; i++) {
+            bool beaten = i + 1 < CELLS && is_real(way, &at, i + 1) && slots[i] == slots[i + 1];
+            if (is_real(way, &at, i) && slots[i] != NO_SLOT && !beaten)
                 lf_shared_update(LF_UPDATE_MAX, &winners[slots[i]], sizeof *winners,
-                                 first + i * THREADS + 1);
+                                 step + i * hop + 1);
+        }
     }
     lf_block_barrier();
     switch (job->size) {
