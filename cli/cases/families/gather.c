@@ -25,11 +25,12 @@ typedef struct indexing {
 
 static lf_operator draw_operator(generator *random, const test_case *self) {
     static const lf_operator floats[] = {LF_SUM, LF_PROD, LF_MEAN, LF_MAX, LF_MIN, LF_SUM};
-    static const lf_operator integers[] = {LF_PROD, LF_PROD, LF_SUM, LF_MAX, LF_MIN,
-                                           LF_SUM,  LF_AND,  LF_OR,  LF_XOR};
+    static const lf_operator integers[] = {LF_PROD, LF_PROD, LF_MAX, LF_PROD, LF_SUM,
+                                           LF_SUM,  LF_SUM,  LF_MIN, LF_MIN,  LF_MAX,
+                                           LF_AND,  LF_AND,  LF_OR,  LF_XOR};
     if (!self->basic)
         return is_float(self->type) ? PICK(random, floats) : PICK(random, integers);
-    /* On a GPU, products of the first two shapes are sorted whatever their type. */
+    /* On a GPU, products take no atomics, whatever their type. */
     return (is_float(self->type) ? floats : integers)[self->basic - self->name.family->shapes];
 }
 

@@ -17,7 +17,7 @@ lf_status lf_gpu_find_winners(lf_context *context, const lf_index_plan *plan);
  * `taken` stays false. */
 lf_status lf_gpu_stage_winners(lf_context *context, const lf_index_plan *plan, bool *taken);
 
-/* Any scatter whose lines fit shared memory, and are many or short. Else `taken` stays false. */
+/* Any operator, where lines fit shared memory, and are many or short. Else `taken` stays false. */
 lf_status lf_gpu_tally(lf_context *context, const lf_index_plan *plan, bool *taken);
 
 /* Any scatter, by a sort of its indices. */

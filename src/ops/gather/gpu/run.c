@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "ops/gather/gpu/paths.h"
 #include "ops/gather/gpu/tuning.h"
-enum { LF_ONE = 1 };
 
 static void swap_sides(lf_axes *axes) {
     for (lf_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
@@ -57,30 +56,29 @@ static lf_status scatter_by_winners(lf_context *context, const lf_index_plan *pl
     return lf_gpu_move(context, &back, true);
 }
 
+static lf_status scatter(lf_context *context, const lf_index_plan *plan) {
+    bool taken = false;
+    LF_TRY(lf_gpu_stage_winners(context, plan, &taken));
+    if (taken)
+        return LF_OK;
+    bool dense = plan->length <= LF_WINNERS_PER_INDEX * plan->along.length ||
+                 plan->line_count * plan->slice_items * plan->length <= LF_FEW_WINNERS;
+    return plan->length > 0 && dense ? scatter_by_winners(context, plan)
+                                     : lf_gpu_fold(context, plan);
+}
+
+static lf_status reduce(lf_context *context, const lf_index_plan *plan) {
+    bool few = plan->line_count * plan->slice_items * plan->along.length <= LF_FEW_ATOMICS;
+    bool by_items = few || lf_index_row_of(plan, 1).bytes < LF_ATOMIC_SLICE_BYTES, taken = false;
+    if (by_items && lf_gpu_can_combine(plan))
+        return lf_gpu_combine(context, plan);
+    if (by_items)
+        LF_TRY(lf_gpu_tally(context, plan, &taken));
+    return taken ? LF_OK : lf_gpu_fold(context, plan);
+}
+
 lf_status lf_index_gpu(lf_context *context, const lf_index_plan *plan) {
     if (plan->kind == LF_GATHER)
         return lf_gpu_move(context, plan, false);
-    int64_t slice_bytes = plan->slice_items * plan->item_size;
-    int64_t across = plan->line_count * plan->slice_items;
-    bool few = across * plan->along.length <= LF_FEW_ATOMICS;
-    bool cached = plan->length * plan->item_size <= LF_ATOMIC_TABLE_BYTES;
-    bool narrow = lf_index_row_of(plan, 1).bytes < LF_ATOMIC_SLICE_BYTES, taken = false;
-    bool ordered = plan->kind == LF_SCATTER ? plan->slice_items == 1 : !lf_gpu_can_combine(plan);
-    if (plan->kind == LF_SCATTER && LF_ONE)
-        LF_TRY(lf_gpu_stage_winners(context, plan, &taken));
-    if (taken)
-        return LF_OK;
-    if (LF_ONE == 2 || (LF_ONE && ordered && (narrow || few)))
-        LF_TRY(lf_gpu_tally(context, plan, &taken));
-    if (taken)
-        return LF_OK;
-    if (plan->kind == LF_SCATTER) {
-        bool dense = plan->length <= LF_WINNERS_PER_INDEX * plan->along.length ||
-                     across * plan->length <= LF_FEW_WINNERS;
-        if (plan->length > 0 && dense && (cached || slice_bytes >= LF_ATOMIC_SLICE_BYTES))
-            return scatter_by_winners(context, plan);
-    } else if (lf_gpu_can_combine(plan) && (few || (cached && narrow))) {
-        return lf_gpu_combine(context, plan);
-    }
-    return lf_gpu_fold(context, plan);
+    return plan->kind == LF_SCATTER ? scatter(context, plan) : reduce(context, plan);
 }

@@ -19,8 +19,8 @@ enum {
     LF_MOVE_RAGGED_BATCH = 2,
     LF_MOVE_STEPS = 16,
     LF_MOVE_WIDE_STEPS = 4,
-    LF_PLAIN_UNIT = 4,         /* a row whose units are narrower than this, */
-    LF_RAGGED_UNITS = 12,      /* and at least so many, moves as ragged words */
+    LF_PLAIN_UNIT = 8,         /* a row whose units are narrower than this, */
+    LF_RAGGED_UNITS = 16,      /* and at least so many, moves as ragged words */
     LF_STRIP_BYTES = 16 << 20, /* of a table, which stay in the device-wide cache */
     LF_LEAST_STRIP_WIDTH = 256,
 };
@@ -29,12 +29,12 @@ enum {
 enum {
     LF_STAGED_THREADS = 512,
     LF_MOST_CELLS = 8,           /* that a thread has in flight */
-    LF_STAGE_BYTES = 32 << 10,   /* unless one line has more */
+    LF_STAGE_BYTES = 48 << 10,   /* unless one line has more */
     LF_LEAST_STAGED_BYTES = 512, /* of a line */
     LF_STAGED_PER_INDEX = 4,     /* items of the table, at most */
     LF_STAGED_ITEMS_PER_UNIT = 4096,
     LF_STAGED_BLOCKS_PER_UNIT = 6,
-    LF_STAGED_ALONE_ITEMS = 1 << 14, /* that one block scatters as soon as three kernels would */
+    LF_STAGED_ALONE_ITEMS = 1 << 13, /* that one block scatters as soon as three kernels would */
     LF_MOST_STAGED_ITEMS = 1 << 22,  /* of the list, in a block */
 };
 
@@ -45,7 +45,7 @@ enum {
     LF_TALLY_SLOTS = 512,    /* and takes more lines until it has these */
     LF_TALLY_PER_INDEX = 8,
     /* The times by which this way is weighed against a sort, in picoseconds. */
-    LF_TALLY_STEP_TIME = 4000, /* of one value in a warp */
+    LF_TALLY_STEP_TIME = 25000, /* of one value in a warp */
     LF_SORT_START_TIME = 18000000,
     LF_SORT_STEP_TIME = 25,
 };
@@ -57,29 +57,29 @@ enum {
     LF_COMBINE_SHORT_STEPS = 16, /* which keep the lines in use within the device-wide cache */
     LF_RESET_WORDS = 4,
     LF_CACHE_BYTES = 32 << 10,
-    LF_ATOMIC_SLICE_BYTES = 64,       /* wider slices are sorted, */
-    LF_FEW_ATOMICS = 1 << 22,         /* unless all have so few items */
-    LF_ATOMIC_TABLE_BYTES = 64 << 20, /* and so are the indices into a larger line */
-    LF_WINNERS_PER_INDEX = 8,         /* a sparser scatter is sorted, */
-    LF_FEW_WINNERS = 1 << 19,         /* unless its output has so few items */
+    LF_ATOMIC_SLICE_BYTES = 64, /* wider slices are sorted, */
+    LF_FEW_ATOMICS = 1 << 22,   /* unless all have so few items */
+    LF_WINNERS_PER_INDEX = 8,   /* a sparser scatter is sorted, */
+    LF_FEW_WINNERS = 1 << 19,   /* unless its output has so few items */
     LF_KEYS_BATCH = 8,
     LF_ORDER_CHECK_ITEMS = 1 << 13, /* more indices are checked for being in order already */
     LF_FOLD_SEEN = 2048,            /* keys: a tile, and the cell that follows it */
     LF_FOLD_ROW_TILE = 768,
     LF_FOLD_TILE_LINES = 128,
     LF_FOLD_SHORT_RUN = 6,
-    LF_LEAST_FOLD_ROW = 6,          /* items */
-    LF_FOLD_TILE_BYTES = 128 << 10, /* of values */
+    LF_LEAST_ITEM_KEYS =
+        256, /* with fewer, a block takes many items of a slice, however they lie */
+    LF_FOLD_TILE_BYTES = 80 << 10, /* of values */
     LF_FOLD_BATCH = 4,
     LF_FOLD_UPPER_BATCH = 16,
 };
 
 /* Batched copy. */
 enum {
-    LF_COPY_BATCH = 4,
+    LF_COPY_BATCH = 2,
     LF_COPY_SHARE = 1024,         /* words, as are these: */
     LF_COPY_BLOCK_WORDS = 2048,   /* the least that is worth a block of the second kernel */
     LF_COPY_MOST_WORDS = 1 << 16, /* a larger tile joins the queue, */
-    LF_COPY_PARTS = 3,            /* as does one with this part of what a resident block may get */
-    LF_COPY_WAVES = 6,            /* of the second kernel's blocks */
+    LF_COPY_PARTS = 8,            /* as does one with this part of what a resident block may get */
+    LF_COPY_WAVES = 10,           /* of the second kernel's blocks */
 };

@@ -37,11 +37,8 @@ LF_KERNEL(copy_tiles, LF_BLOCK, lf_copy_arguments) {
             (lf_copy_entry){before >> LF_QUEUE_SHIFT, lf_block_index()};
         return;
     }
-    if (words > 0) {
-        stage_range(job, own, 0, stage);
-        lf_block_barrier();
-    }
-    copy_ends(job, own);
+    stage_range(job, own, 0, stage);
+    lf_block_barrier();
     copy_words(job, stage, 0, job->tile, words);
 }
 
@@ -55,8 +52,6 @@ LF_DEVICE uint64_t copy_stretch(const lf_copy_arguments *job, int64_t tile, uint
     stage_range(job, own, begin, stage);
     lf_block_barrier();
     *finished = begin + words == total;
-    if (own.start >= begin && (own.start < begin + words || *finished))
-        copy_ends(job, own);
     uint32_t owners[2] = {};
     find_owners(stage, first_step(job->tile), 0, words - 1, 2, owners);
     copy_words(job, stage, owners[0], owners[1] - owners[0] + 1, words);

@@ -30,7 +30,7 @@ lf_status lf_copy_gpu(lf_context *context, const lf_copy_plan *plan) {
     int64_t blocks = LF_MINIMUM(lf_divide_up(words, LF_COPY_BLOCK_WORDS), busy * LF_COPY_WAVES);
     int64_t most = LF_MINIMUM(LF_MAXIMUM(words / busy / LF_COPY_PARTS, LF_COPY_BLOCK_WORDS),
                               LF_COPY_MOST_WORDS);
-    job.most_words = (uint32_t)(blocks > 1 ? most : LF_BLOCK * (LF_COPY_BLOCK_WORDS + 1));
+    job.most_words = (uint32_t)(blocks > 1 ? most : LF_BLOCK * (LF_COPY_BLOCK_WORDS + 2));
     lf_scratch scratch;
     LF_TRY(lf_context_fault_word(context, &job.fault));
     LF_TRY(lf_scratch_get(context, (size_t)tiles * sizeof *job.queue, &scratch));

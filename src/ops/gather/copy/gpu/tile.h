@@ -1,13 +1,12 @@
 /* A block's copying of one tile of ranges. Device code.
  *
- * Each range belongs to a thread, which copies the ragged words at its ends (../../gpu/word.h). The
- * whole words between them are numbered through the tile by a scan, and dealt out in turn. A thread
- * finds a word's range by a search:
+ * The aligned words of the output that the ranges meet (../../gpu/word.h) are numbered by a scan,
+ * and dealt out in turn. A thread finds a word's range by a search:
  *
  *     ranges     a a b c c c c c c d
  *     threads    0 1 2 3 0 1 2 3 0 1
  *
- * Where rows are not dense, all the words of all their rows are dealt out so. */
+ * Where rows are not dense, each has words of its own. */
 #pragma once
 
 #include "ops/gather/copy/gpu/arguments.h"
@@ -21,18 +20,26 @@ enum { BATCH = LF_COPY_BATCH };
 typedef struct range {
     uintptr_t to, from;
     int64_t bytes;
-    uint64_t words, start; /* that are dealt out, and the number of the first */
+    uint64_t words, start; /* and the number of the first */
 } range;
 
-typedef struct ends {
+typedef struct origin {
     alignas(16) uintptr_t to;
     uintptr_t from;
-} ends;
+} origin;
+
+/* A range's bytes, counted from word 0; or if rows are not dense, its words before that one. */
+typedef union extent {
+    struct {
+        int32_t first, end;
+    };
+    int64_t skipped;
+} extent;
 
 /* Of a stretch of the tile's words, which are numbered from the stretch's first. */
 typedef struct tile_stage {
-    ends origins[LF_BLOCK];        /* where word 0 would be, if it were this range's */
-    int64_t skipped[LF_BLOCK];     /* if rows are not dense, this gives that word instead */
+    origin origins[LF_BLOCK]; /* where word 0 would be, if it were this range's */
+    extent extents[LF_BLOCK];
     uint32_t starts[2 * LF_BLOCK]; /* with room for a search's first step */
     LF_STORAGE(LF_SCAN_BYTES(LF_SLICED(LF_BLOCK), uint64_t)) scan;
 } tile_stage;
@@ -52,26 +59,15 @@ LF_DEVICE range read_range(const lf_copy_arguments *job, int64_t tile) {
     range self = {(uintptr_t)plan->output.data + (uintptr_t)(given.to * plan->output.stride),
                   (uintptr_t)plan->input.data + (uintptr_t)(given.from * plan->input.stride),
                   given.length * plan->row_bytes};
-    self.words =
-        (uint64_t)LF_MAXIMUM(self.bytes - (int64_t)(-self.to % LF_WORD_BYTES), 0) / LF_WORD_BYTES;
     if (job->row_words)
-        self = (range){self.to, self.from, 0, (uint64_t)(given.length * job->row_words)};
+        self.words = (uint64_t)(given.length * job->row_words);
+    else if (self.bytes > 0)
+        self.words = (self.to % LF_WORD_BYTES + (uint64_t)self.bytes - 1) / LF_WORD_BYTES + 1;
     return self;
 }
 
-LF_DEVICE void copy_ends(const lf_copy_arguments *job, range self) {
-    uintptr_t end = self.to + (uintptr_t)self.bytes, tail = end - end % LF_WORD_BYTES;
-    transfer ragged[2] = {transfer_of(self.to, self.from, self.bytes, 0),
-                          {tail, self.from + (tail - self.to), 0, (int32_t)(end - tail)}};
-    ragged[0].end = ragged[0].first ? ragged[0].end : 0;
-    ragged[1].end = tail >= self.to ? ragged[1].end : 0;
-    word_pair pairs[2];
-    LF_UNROLL
-    for (int i = 0; i < 2; i++)
-        pairs[i] = load_pair(ragged[i], job->plan.low, job->plan.high);
-    LF_UNROLL
-    for (int i = 0; i < 2; i++)
-        store_word(ragged[i], align_pair(ragged[i], pairs[i]));
+LF_DEVICE int32_t clamped(int64_t place) {
+    return (int32_t)LF_MINIMUM(LF_MAXIMUM(place, 0), INT32_MAX);
 }
 
 /* For the words from `begin` on. */
@@ -79,12 +75,13 @@ LF_DEVICE void stage_range(const lf_copy_arguments *job, range self, uint64_t be
                            tile_stage *stage) {
     uint32_t thread = lf_thread_index();
     int64_t skipped = (int64_t)(begin - self.start);
-    uintptr_t shift =
-        job->row_words ? 0 : -self.to % LF_WORD_BYTES + (uintptr_t)skipped * LF_WORD_BYTES;
-    stage->origins[thread] = (ends){self.to + shift, self.from + shift};
-    if (job->row_words)
-        stage->skipped[thread] = skipped;
-    stage->starts[thread] = (uint32_t)LF_MINIMUM(LF_MAXIMUM(-skipped, 0), UINT32_MAX);
+    int64_t shift =
+        job->row_words ? 0 : skipped * LF_WORD_BYTES - (int64_t)(self.to % LF_WORD_BYTES);
+    stage->origins[thread] = (origin){self.to + (uintptr_t)shift, self.from + (uintptr_t)shift};
+    stage->extents[thread] = job->row_words
+                                 ? (extent){.skipped = skipped}
+                                 : (extent){{clamped(-shift), clamped(self.bytes - shift)}};
+    stage->starts[thread] = (uint32_t)clamped(-skipped);
     stage->starts[LF_BLOCK + thread] = UINT32_MAX;
 }
 
@@ -104,14 +101,17 @@ LF_DEVICE void find_owners(const tile_stage *stage, uint32_t step, uint32_t firs
 
 LF_DEVICE transfer find_transfer(const lf_copy_arguments *job, const tile_stage *stage, bool dense,
                                  uint32_t owner, uint32_t number) {
-    ends origin = stage->origins[owner];
+    origin start = stage->origins[owner];
+    extent bytes = stage->extents[owner];
+    uint32_t place = number * LF_WORD_BYTES;
     if (dense)
-        return (transfer){origin.to + number * LF_WORD_BYTES, origin.from + number * LF_WORD_BYTES,
-                          0, LF_WORD_BYTES};
-    int64_t own = stage->skipped[owner] + number;
+        return (transfer){start.to + place, start.from + place,
+                          LF_MAXIMUM(bytes.first - (int32_t)place, 0),
+                          LF_MINIMUM(bytes.end - (int32_t)place, LF_WORD_BYTES)};
+    int64_t own = bytes.skipped + number;
     int64_t row = job->row_words == 1 ? own : own / job->row_words;
-    return transfer_of(origin.to + (uintptr_t)(row * job->plan.output.stride),
-                       origin.from + (uintptr_t)(row * job->plan.input.stride), job->plan.row_bytes,
+    return transfer_of(start.to + (uintptr_t)(row * job->plan.output.stride),
+                       start.from + (uintptr_t)(row * job->plan.input.stride), job->plan.row_bytes,
                        own - row * job->row_words);
 }
 

@@ -47,8 +47,8 @@ typedef struct lf_fold_arguments {
     uint32_t cargo_size;
     uint32_t tile, level; /* a tile is so many keys: whole lines, or else part of one */
     lf_divisor line, tiles_per_line;
-    lf_divisor minor; /* the blocks of one tile; or the tiles, if those come first */
-    bool carried, tiles_first;
+    lf_divisor minor; /* for rows, the blocks of one tile; and else the tiles */
+    bool carried;
     /* A row of the slice has so many pieces, in `groups` of `width`: see piece.h. */
     bool vectors;
     int64_t pieces, list_hop, table_hop;

@@ -1,7 +1,7 @@
-/* Scatter by sorting: the first level of the fold, for slices that are narrow or lie far apart. A
- * block takes one item of the slice through a tile of keys (tile.h). It stages the terms, with the
- * output's own items combined into the first of each run. A short run is then folded by the thread
- * that found it; the other chunks are listed, so that a few warps take them all. */
+/* Scatter by sorting: the first level of the fold, for slices of one item, or whose items lie far
+ * apart. A block takes one item of the slice through a tile of keys (tile.h). It stages the terms,
+ * with the output's own items combined into the first of each run. A short run is then folded by
+ * the thread that found it; the other chunks are listed, so that a few warps take them all. */
 #pragma once
 
 #include "ops/gather/gpu/fold/tile.h"
@@ -82,12 +82,10 @@ LF_DEVICE void finish_chunk(const lf_fold_arguments *job, const tile *self, cons
 LF_KERNEL(fold_items, LF_BLOCK, lf_fold_arguments) {
     const lf_fold_arguments *job = &arguments;
     LF_SHARED(item_stage, stage);
-    uint32_t major = lf_divide(lf_block_index(), &job->minor), thread = lf_thread_index();
-    uint32_t minor = lf_block_index() - major * job->minor.value;
-    uint32_t item = job->tiles_first ? major : minor;
+    uint32_t item = lf_divide(lf_block_index(), &job->minor), thread = lf_thread_index();
     lf_await_earlier_kernels();
-    tile self = open_tile(job, job->tiles_first ? minor : major, lf_axes_locate(&job->slice, item),
-                          &stage->tile);
+    tile self = open_tile(job, lf_block_index() - item * job->minor.value,
+                          lf_axes_locate(&job->slice, item), &stage->tile);
     if (self.size == 0)
         return;
     uint32_t later = later_chunk_here(job, &self);

@@ -1,4 +1,4 @@
-/* Scatter by sorting: the first level of the fold, for slices with long rows. A block lists the
+/* Scatter by sorting: the first level of the fold, for slices with rows. A block lists the
  * chunks of a tile of keys (tile.h). Each thread keeps to one piece of a row (piece.h), and takes
  * it through whole chunks, from left to right. */
 #pragma once

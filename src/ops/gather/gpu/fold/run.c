@@ -31,7 +31,7 @@ static int64_t plan_tiles(const lf_processor *processor, int64_t most, int64_t l
     job->tile = (uint32_t)(length <= tile ? lines * length : tile);
     job->line = lf_clamped_divisor(length);
     job->tiles_per_line = lf_clamped_divisor(tiles_per_line);
-    job->minor = lf_clamped_divisor(job->tiles_first ? tiles : blocks);
+    job->minor = lf_clamped_divisor(job->pieces ? blocks : tiles);
     return tiles * blocks;
 }
 
@@ -39,8 +39,9 @@ static int64_t plan_tiles(const lf_processor *processor, int64_t most, int64_t l
 static int64_t plan_blocks(const lf_processor *processor, const lf_index_plan *plan,
                            lf_fold_arguments *job) {
     const lf_axis *row = &plan->slice.axes[plan->slice.count - 1];
-    job->tiles_first = lf_spacing(plan->step) < lf_spacing(row->strides[LF_TABLE]);
-    if (job->tiles_first || row->length < LF_LEAST_FOLD_ROW)
+    bool apart = lf_spacing(plan->step) < lf_spacing(row->strides[LF_TABLE]) &&
+                 plan->along.length * plan->line_count >= LF_LEAST_ITEM_KEYS;
+    if (apart || job->carried)
         return plan_tiles(processor, LF_FOLD_SEEN - LF_FOLD_TERMS, LF_FOLD_ROW_TILE,
                           plan->slice_items, job);
     uint32_t vector_bytes = lf_fold_piece_items(plan->item_size, true) * plan->item_size;

@@ -105,7 +105,7 @@ lf_status lf_gpu_stage_winners(lf_context *context, const lf_index_plan *plan, b
         plan->length > LF_WINNERS_PER_INDEX * steps + LF_STAGED_THREADS)
         return LF_OK;
     lf_gpu_sheets_orient(plan, sheets);
-    int64_t fitting = LF_MINIMUM(LF_STAGE_BYTES / line_bytes, LF_STAGED_ALONE_ITEMS / steps);
+    int64_t fitting = LF_MINIMUM(LF_STAGE_BYTES / line_bytes, 2 * LF_STAGED_ALONE_ITEMS / steps);
     int64_t width =
         choose_width(job.size, sheets,
                      LF_MINIMUM(fitting, lf_divide_up(plan->line_count, processor->info.units)));
