@@ -74,7 +74,7 @@ static void expect_every_pattern(int64_t rows, int64_t length, int64_t large_k) 
 
 static void a_warp_for_each_line(void **) { expect_every_pattern(300, 1200, 100); }
 static void a_block_for_each_line(void **) { expect_every_pattern(1, 40001, 9000); }
-static void blocks_share_a_line(void **) { expect_every_pattern(1, 150001, 9000); }
+static void blocks_share_a_line(void **) { expect_every_pattern(1, 150001, 15000); }
 
 /* Two long segments, one for a block, one for a warp, and an empty one. */
 static void blocks_share_segments(void **) {

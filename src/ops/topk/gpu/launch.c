@@ -32,7 +32,7 @@ static uint32_t entry_bytes(const lf_topk_plan *plan) { return is_wide(plan) ? 1
 
 static uint32_t largest_capacity(const lf_processor *processor, const lf_topk_plan *plan) {
     uint32_t capacity = LF_BLOCK_CAPACITY;
-    while ((int32_t)lf_topk_team_bytes(capacity, entry_bytes(plan)) + LF_BLOCK_TABLE_BYTES >
+    while ((int32_t)lf_topk_team_bytes(capacity, entry_bytes(plan)) + LF_TABLE_BYTES >
            processor->shared_bytes)
         capacity -= LF_TEAM_BLOCK;
     return capacity;
@@ -72,16 +72,23 @@ static lf_status launch_blocks(lf_context *context, lf_topk_job *job, int64_t bl
     return launch(context, job, BLOCKS, blocks);
 }
 
-static void size_warps(lf_topk_job *job) {
+static void size_warps(const lf_processor *processor, lf_topk_job *job) {
     const lf_topk_plan *plan = &job->plan;
-    int64_t length = plan->along.length,
-            most = is_wide(plan) ? LF_WARP_CAPACITY / 2 : LF_WARP_CAPACITY;
-    int64_t wanted = LF_MAXIMUM(plan->last_only ? length : 8 * LF_MINIMUM(plan->k, length),
-                                LF_WARP_LEAST_CAPACITY);
-    job->warp_capacity =
-        lf_round_up(LF_MAXIMUM(LF_MINIMUM(LF_MINIMUM(wanted, most), length), 1), LF_WARP);
-    job->warp_k = plan->last_only ? plan->k : job->warp_capacity / 4;
-    job->warp_length = plan->segments.offsets ? LF_WARP_SEGMENT_LENGTH : LF_WARP_LENGTH;
+    int64_t length = plan->along.length, teams = LF_WARPS_BLOCK / LF_WARP;
+    int64_t most = (plan->last_only ? LF_WARP_KTH_CAPACITY : LF_WARP_CAPACITY) >> is_wide(plan);
+    while (teams * lf_topk_team_bytes((uint32_t)most, entry_bytes(plan)) + LF_TABLE_BYTES >
+           processor->shared_bytes)
+        most -= LF_WARP;
+    job->warp_length =
+        LF_MINIMUM(length, lf_topk_has_offsets(plan) ? LF_WARP_SEGMENT_LENGTH : LF_WARP_LENGTH);
+    int64_t spare = job->warp_length / LF_WARP_SPARE_SHARE;
+    int64_t wanted =
+        plan->last_only ? most : LF_WARP_SLOTS_PER_RANK * LF_MINIMUM(plan->k, length) + spare;
+    wanted = LF_MINIMUM(LF_MINIMUM(LF_MAXIMUM(wanted, LF_WARP_LEAST_CAPACITY), most), length);
+    job->warp_capacity = lf_round_up(LF_MAXIMUM(wanted, 1), LF_WARP);
+    job->warp_k = plan->last_only
+                      ? plan->k
+                      : (job->warp_capacity - spare / 2) * 2 / (2 * LF_WARP_SLOTS_PER_RANK - 1);
 }
 
 static int64_t resident_blocks(const lf_context *context, const lf_topk_plan *plan) {
@@ -164,15 +171,16 @@ lf_status lf_topk_job_for(lf_context *context, const lf_topk_plan *plan, lf_topk
 }
 
 lf_status lf_topk_search(lf_context *context, lf_topk_job *job) {
-    size_warps(job);
+    size_warps(context->processor, job);
     return (lf_topk_has_offsets(&job->plan) ? search_segments : search_rows)(context, job);
 }
 
 bool lf_topk_plan_gathering(const lf_context *context, lf_topk_job *job) {
     const lf_topk_plan *plan = &job->plan;
     int64_t length = plan->along.length, capacity = largest_capacity(context->processor, plan);
-    if (plan->last_only || plan->segments.offsets || is_wide(plan) || plan->k <= capacity ||
-        plan->k > length / LF_GATHERED_SHARE || plan->line_count > LF_MOST_SHARED)
+    if (plan->last_only || plan->segments.offsets || is_wide(plan) ||
+        plan->k <= LF_SHARED_WINDOWS * capacity / 2 || plan->k > length / LF_GATHERED_SHARE ||
+        plan->line_count > LF_MOST_SHARED)
         return false;
     /* A part's candidates should fit its shared memory. */
     int64_t parts = LF_MAXIMUM(

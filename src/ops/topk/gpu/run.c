@@ -20,11 +20,11 @@ static bool lies_across(const lf_topk_plan *plan) {
 /* For a plan with no offsets. */
 static bool suits_lanes(const lf_topk_plan *plan, bool across) {
     int64_t rounds = lf_topk_rounds(plan->k);
-    if (rounds > LF_LANE_ROUNDS || plan->along.length > INT32_MAX)
+    if (plan->along.length > INT32_MAX)
         return false;
     int64_t work = plan->along.length * rounds;
     if (across && plan->line_count >= LF_LANE_COLUMNS)
-        return true;
+        return rounds <= LF_LANE_ROUNDS || work <= LF_LANE_COLUMN_WORK;
     return work <= LF_LANE_SMALL_WORK ||
            (work <= LF_LANE_ROW_WORK && plan->line_count >= work * LF_LINES_PER_LANE_WORK);
 }
@@ -129,7 +129,8 @@ lf_status lf_topk_gpu(lf_context *context, const lf_topk_plan *plan) {
         return lf_topk_by_lanes(context, &job);
     if (!lf_topk_plan_gathering(context, &job) && lf_topk_suits_sort(context->processor, plan))
         return with_memory(context, &job, items * (int64_t)sizeof(int64_t), sort_and_take);
-    if (across && items >= LF_LEAST_TURNED_KEYS)
+    int64_t spacing = lf_magnitude(plan->along.strides[LF_TOPK_KEYS]) / plan->key_size;
+    if (across && items >= LF_LEAST_TURNED_KEYS && spacing > LF_WIDEST_SPACING)
         return with_memory(context, &job, items * plan->key_size, search_copy);
     return search(context, &job);
 }

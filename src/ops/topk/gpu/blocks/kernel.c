@@ -12,7 +12,7 @@ typedef struct block_table {
     uint32_t ticket;
 } block_table;
 
-static_assert(sizeof(block_table) <= LF_BLOCK_TABLE_BYTES);
+static_assert(sizeof(block_table) <= LF_TABLE_BYTES);
 
 /* The block's next work, which has no parts if there is none. Shared segments come first. */
 LF_DEVICE lf_topk_part next_part(const lf_topk_job *job, block_table *table) {

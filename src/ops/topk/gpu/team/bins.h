@@ -91,14 +91,16 @@ LF_DEVICE void measure_intervals(const team *self) {
                     ? near[2]
                     : bound_at(near[2], number_in(near[1]), number_in(near[3]), table->length);
     table->bounds[own] = start;
+    table->tree[(SPLITTERS + own) >> (__builtin_ctz(SPLITTERS + own) + 1)] = start;
     table->shifts[own] = (uint8_t)shift_for(end - start, __builtin_ctz(INTERVAL_BINS));
 }
 
 LF_DEVICE uint32_t bin_for(const team_table *table, entry own) {
-    uint32_t interval = 0;
+    uint32_t node = 1;
     LF_UNROLL
     for (uint32_t step = SPLITTERS / 2; step > 0; step /= 2)
-        interval += table->bounds[interval + step] <= own ? step : 0;
+        node = 2 * node + (table->tree[node] <= own);
+    uint32_t interval = node - SPLITTERS;
     return interval * INTERVAL_BINS +
            (uint32_t)((own - table->bounds[interval]) >> table->shifts[interval]);
 }

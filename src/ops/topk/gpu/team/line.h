@@ -20,7 +20,7 @@ LF_DEVICE void write_ranked(const team *self, const void *state, uint32_t rank, 
 LF_DEVICE bool is_taken_whole(const team *self, const quest *task) {
     word length = task->from.length;
     return !task->shared && length <= self->job->capacity &&
-           (length <= DIRECT || task->wanted.end >= length / 2);
+           (length <= DIRECT || task->wanted.end - task->wanted.first >= length / 2);
 }
 
 /* Writes the wanted ranks of the source, half of the team's capacity at a time. */

@@ -8,7 +8,7 @@
 
 /* How many deviations a bound lies from its rank's expected place. A miss costs further passes,
  * for which a long line would keep all others waiting. */
-static constexpr float MARGIN = THREADS > LF_WARP ? 4.5F : 3;
+static constexpr float MARGIN = THREADS > LF_WARP ? 4 : 3;
 
 typedef struct sample {
     uint32_t levels; /* it draws 2^this entries */
@@ -33,9 +33,9 @@ LF_DEVICE uint32_t floor_log2(word value) {
     return WORD_BITS - 1 - (uint32_t)__builtin_clzg(value);
 }
 
-/* The smallest sample that leaves about `goal` entries inside its bounds, if up to `teams` can draw
- * that. The search will count if they are likely to pass `room`. The source has 2 * THREADS entries
- * at least. */
+/* The smallest sample that leaves about `goal` entries inside its bounds, and almost never `room`,
+ * if up to `teams` can draw that. The search will count if they are likely to pass `room`. The
+ * source has 2 * THREADS entries at least. */
 LF_DEVICE sample plan_sample(const team *self, word length, window wanted, word goal, word room,
                              uint32_t teams) {
     bool single = wanted.first + 1 == wanted.end;
@@ -53,14 +53,15 @@ LF_DEVICE sample plan_sample(const team *self, word length, window wanted, word 
         place = share * size;
         spread = MARGIN * rough_root(variance * size) + MARGIN - 1;
         inside = (single ? LF_MINIMUM(place, spread) : place) + spread + 1;
-        if (inside <= (float)goal * inverse * size || 2 * count > most ||
-            (2 * count > fitting && place > (float)THREADS / 8))
+        float step = inverse * size, most_inside = inside + (MARGIN + 1) * rough_root(inside);
+        if ((inside <= (float)goal * step && most_inside <= (float)room * step) ||
+            2 * count > most || (2 * count > fitting && place > (float)THREADS / 8))
             break;
     }
     sample plan = {floor_log2(count), count, .counts = inside > (float)room * inverse * size};
     plan.ranks.end = LF_MINIMUM((word)(place + spread + 1), wanted.end);
     if (place <= (float)THREADS / 4 && (place < 2 * spread || !single || count > fitting))
-        plan.kept = plan.ranks.end <= FEW_GROUPS / 2 ? FEW_GROUPS : THREADS;
+        plan.kept = plan.ranks.end <= FEW_GROUPS * 3 / 8 ? FEW_GROUPS : THREADS;
     else
         plan.ranks.first = (word)LF_MAXIMUM(place - spread, 0);
     plan.parts = LF_MINIMUM(LF_MINIMUM(count / THREADS, plan.kept), 1U << floor_log2(teams));

@@ -122,8 +122,6 @@ LF_DEVICE bool take_sample(const team *self, const quest *task, const sample *pl
         LF_ROLLED
         for (uint32_t i = own_rank(); i < plan->kept; i += THREADS)
             self->entries[i] = self->table->with.entries[i];
-    } else if (!task->from.collected) {
-        prefetch_tiles(self, &task->from, 0, 1);
     }
     search first = guess_search(self, plan);
     if (task->floor > 0)
@@ -145,8 +143,6 @@ LF_DEVICE bool collect(const team *self, const quest *task, tally *found) {
     for (turn now = {1, 0};;) {
         if (task->shared) {
             now = next_turn(self, sample_parts);
-            if (now.phase == 1)
-                prefetch_tiles(self, &task->from, now.part, parts);
             if (!begin_pass(self, now.phase))
                 return false;
         }

@@ -63,6 +63,7 @@ typedef struct sharing {
 typedef struct team_table {
     alignas(16) uint32_t bins[BINS + 1];           /* the last takes what no one counts */
     entry splitters[SPLITTERS], bounds[SPLITTERS]; /* of the intervals of bins.h */
+    entry tree[SPLITTERS]; /* the bounds in the order of a heap, whose levels span the banks */
     uint8_t shifts[SPLITTERS];
     entry chosen[2]; /* by their ranks */
     word extremes[THREADS / LF_WARP][2];

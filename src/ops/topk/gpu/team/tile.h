@@ -67,18 +67,3 @@ LF_DEVICE uint32_t keys_below(const word *numbers, entry bound, word start, uint
     }
     return found;
 }
-
-/* Has the cache fetch the first tiles of a part, so that memory is busy while a sample is ranked.
- */
-LF_DEVICE void prefetch_tiles(const team *self, const source *keys, uint32_t part, uint32_t parts) {
-    const lf_topk_plan *plan = &self->job->plan;
-    uint32_t tile_bytes = TILE * plan->key_size, own = own_rank() * LF_CACHE_LINE;
-    if (plan->along.strides[LF_TOPK_KEYS] != plan->key_size || own >= tile_bytes)
-        return;
-    LF_ROLLED
-    for (uint32_t i = 0; i < LF_PREFETCHED_TILES; i++) {
-        uint64_t at = (uint64_t)(part + i * parts) * tile_bytes + own;
-        if (at < (uint64_t)keys->length * plan->key_size)
-            lf_prefetch(keys->data + at);
-    }
-}

@@ -9,6 +9,8 @@ enum { BINS = LF_WARP_BINS, SPLITTERS = LF_WARP_SPLITTERS, DIRECT = LF_WARP_DIRE
 
 enum { TEAMS = LF_WARPS_BLOCK / LF_WARP };
 
+static_assert(sizeof(team_table[TEAMS]) <= LF_TABLE_BYTES);
+
 LF_KERNEL(take_by_warps, LF_WARPS_BLOCK, lf_topk_job) {
     LF_SHARED(struct { team_table of[TEAMS]; }, tables);
     const lf_topk_job *job = &arguments;
