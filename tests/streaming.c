@@ -72,8 +72,9 @@ static void large_outputs_equal_their_bands(void **) {
     lf_tensor *items = fractions(LF_BF16, SHAPE(3L * LF_STREAM_BYTES), 1),
               *scales = fractions(LF_E8M0, SHAPE(LF_STREAM_BYTES), 2);
     lf_tensor *whole = blank(LF_U8, SHAPE(ROOM)), *banded = blank(LF_U8, SHAPE(ROOM));
+    size_t step = setting("LANEFOLD_TEST_SIZE", 2) < 2 ? LF_LENGTH(arrangements) : 1;
     for (call *self = calls; self < calls + LF_LENGTH(calls); self++)
-        for (size_t i = 0; i < LF_LENGTH(arrangements); i++) {
+        for (size_t i = (size_t)(self - calls) % step; i < LF_LENGTH(arrangements); i += step) {
             const arrangement *how = self->how = &arrangements[i];
             int64_t least = 8L * LF_STREAM_BYTES / (int64_t)lf_type_bits(self->to);
             int64_t rows = lf_round_up(least / how->columns + 1, (int64_t)BANDS * BLOCK);
