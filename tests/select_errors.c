@@ -76,7 +76,7 @@ static void wrong_outputs(void **) {
                      nullptr, nullptr),
            "must be dense and row-major");
     refuse_type(select_into(nullptr, kept, nullptr), "indices must be i32 or i64, not f32");
-    refuse(select_into(nullptr, retyped(table, LF_I32), nullptr), "must be 1-D");
+    refuse(select_into(nullptr, retyped(table, LF_I32), nullptr), "must have rank 1");
     refuse(select_into(kept, nullptr, indices), "must hold one item");
     refuse(select_into(items, nullptr, nullptr), "overlaps items");
     refuse(select_into(kept, retyped(kept, LF_I32), nullptr), "overlaps selected");

@@ -98,23 +98,11 @@ lf_status lf_call_move(lf_call *self, const lf_view *source, lf_source_name from
     if (!tensor)
         return LF_OK;
     LF_TRY(lf_call_write(self, tensor, name, &view));
-    if (view->type != source->type)
-        return LF_FAIL(LF_ERROR_TYPE, "%s has type %s, but %s has type %s", name,
-                       lf_type_name(view->type), source->name, lf_type_name(source->type));
+    LF_TRY(lf_check_same_type(view, source));
     LF_TRY(check_item_axes(view, source, self->line.rank));
     int64_t size = item_size(view, 1);
     if (size > 0)
         self->plan.moves[self->plan.move_count++] = (lf_move){outlet_of(view, size), from, part};
-    return LF_OK;
-}
-
-lf_status lf_check_numbers(const lf_view *view, int64_t highest) {
-    if (view->type != LF_I32 && view->type != LF_I64)
-        return LF_FAIL(LF_ERROR_TYPE, "%s must be i32 or i64, not %s", view->name,
-                       lf_type_name(view->type));
-    if (view->type == LF_I32 && highest > INT32_MAX)
-        return LF_FAIL(LF_ERROR_TYPE, "%s has type i32, but may have to hold %" PRId64, view->name,
-                       highest);
     return LF_OK;
 }
 
@@ -124,10 +112,8 @@ lf_status lf_call_numbers(lf_call *self, const lf_tensor *tensor, const char *na
     if (!tensor)
         return LF_OK;
     LF_TRY(lf_call_write(self, tensor, name, &view));
-    LF_TRY(lf_check_numbers(view, highest));
-    if (view->rank != 1)
-        return LF_FAIL(LF_ERROR_ARGUMENT, "%s has shape %s, but must be 1-D", name,
-                       lf_shape_to_text(view->rank, view->shape).text);
+    LF_TRY(lf_check_index_type(view, highest));
+    LF_TRY(lf_check_line(view));
     *outlet = outlet_of(view, lf_item_size(view->type));
     return LF_OK;
 }
@@ -137,7 +123,7 @@ lf_status lf_call_counts(lf_call *self, const lf_tensor *tensor, const char *nam
     if (!tensor)
         return LF_OK;
     LF_TRY(lf_call_write(self, tensor, name, &view));
-    LF_TRY(lf_check_numbers(view, self->plan.length));
+    LF_TRY(lf_check_index_type(view, self->plan.length));
     if (view->items != parts || (parts > 1 && view->rank != 1))
         return LF_FAIL(LF_ERROR_ARGUMENT, "%s has shape %s, but must hold %s", name,
                        lf_shape_to_text(view->rank, view->shape).text,

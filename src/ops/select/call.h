@@ -1,6 +1,7 @@
 /* The steps by which an entry point checks its operands, and makes a plan of them. */
 #pragma once
 
+#include "ops/common/operands.h"
 #include "ops/select/plan.h"
 
 enum { LF_CALL_INPUTS = 5, LF_CALL_OUTPUTS = 5 };
@@ -40,9 +41,6 @@ lf_status lf_call_write(lf_call *self, const lf_tensor *tensor, const char *name
 /* This and the next two outputs may be null. `source` is the view that was read as `from`. */
 lf_status lf_call_move(lf_call *self, const lf_view *source, lf_source_name from, uint32_t part,
                        const lf_tensor *tensor, const char *name);
-
-/* Refuses a type that is neither i32 nor i64, or cannot hold `highest`. */
-lf_status lf_check_numbers(const lf_view *view, int64_t highest);
 
 /* A 1-D output of numbers. */
 lf_status lf_call_numbers(lf_call *self, const lf_tensor *tensor, const char *name, int64_t highest,

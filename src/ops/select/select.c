@@ -140,7 +140,7 @@ static lf_status write_coordinates(lf_call *call, const lf_tensor *indices) {
     int64_t longest = 0;
     for (int32_t axis = 0; axis < line->rank; axis++)
         longest = LF_MAXIMUM(longest, line->shape[axis]);
-    LF_TRY(lf_check_numbers(view, longest - 1));
+    LF_TRY(lf_check_index_type(view, longest - 1));
     if (line->rank == 0)
         return LF_OK;
     *places = (lf_places){{(uint8_t *)view->data, view->strides[0], lf_item_size(view->type),

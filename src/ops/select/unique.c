@@ -23,7 +23,7 @@ static lf_status check_inverse(job *self, const lf_tensor *inverse) {
     lf_call *call = &self->call;
     lf_outlet *to = &call->plan.inverse;
     LF_TRY(lf_call_write(call, inverse, "inverse", &self->inverse));
-    LF_TRY(lf_check_numbers(self->inverse, call->plan.length - 1));
+    LF_TRY(lf_check_index_type(self->inverse, call->plan.length - 1));
     LF_TRY(lf_view_check_shape(self->inverse, &call->line));
     *to = (lf_outlet){(uint8_t *)self->inverse->data, .size = lf_item_size(inverse->type),
                       .capacity = call->plan.length};

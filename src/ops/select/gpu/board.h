@@ -18,7 +18,7 @@
 #include "ops/select/gpu/stage.h"
 
 #include <lanefold/kernel/deadline.h>
-#include <lanefold/kernel/vendor/tally.h>
+#include <lanefold/kernel/vendor/update.h>
 
 enum { COUNT_BITS = 40 };
 static constexpr uint64_t ARRIVAL = 1ULL << COUNT_BITS;
@@ -37,7 +37,8 @@ LF_DEVICE uint32_t index_at(uint32_t level, uint32_t number) {
 }
 
 LF_DEVICE void publish(board self, uint32_t level, uint32_t number, uint32_t word, uint32_t count) {
-    lf_device_tally(entry_at(self, level, index_at(level, number)) + word, ARRIVAL + count);
+    lf_device_update(LF_UPDATE_ADD, entry_at(self, level, index_at(level, number)) + word,
+                     sizeof(uint64_t), ARRIVAL + count);
 }
 
 LF_DEVICE uint64_t whole_at(uint32_t level) { return ARRIVAL << level * LF_BOARD_RADIX_BITS; }
@@ -87,8 +88,8 @@ LF_DEVICE int64_t count_before(board self, uint32_t number, uint32_t word) {
     LF_UNROLL
     for (uint32_t level = 0; level < LF_BOARD_LEVELS; level++)
         sum += seen[level];
-    return ((int64_t)lf_warp_total((uint32_t)(sum % ARRIVAL >> LOW_BITS)) << LOW_BITS) +
-           lf_warp_total((uint32_t)sum % (1 << LOW_BITS));
+    return ((int64_t)warp_total((uint32_t)(sum % ARRIVAL >> LOW_BITS)) << LOW_BITS) +
+           warp_total((uint32_t)sum % (1 << LOW_BITS));
 }
 
 /* A warp finds the last head before a tile that is not the first. It climbs to the nearest entry

@@ -28,7 +28,7 @@ LF_DEVICE void list_together(uint32_t flags, uint32_t start) {
 /* The thread's flagged items go to the list from `start` on. */
 LF_DEVICE void list_items(uint32_t flags, uint32_t start) {
     enum { AT_ONCE = 4 };
-    if (lf_warp_total(LF_COUNT_ONES(flags)) > LF_CROWDED_WARP) {
+    if (warp_total(LF_COUNT_ONES(flags)) > LF_CROWDED_WARP) {
         list_together(flags, start);
         return;
     }

@@ -33,6 +33,17 @@ LF_DEVICE lf_tile_notes *notes(void) { return (lf_tile_notes *)lf_shared_memory(
 LF_DEVICE uint32_t warp_index(void) { return lf_thread_index() / LF_WARP; }
 LF_DEVICE uint32_t warp_lane(void) { return lf_thread_index() % LF_WARP; }
 
+LF_DEVICE uint32_t warp_total(uint32_t word) {
+#if LF_WAVE_FOLDS
+    return lf_wave_fold(LF_FOLD_SUM, word);
+#else
+    LF_UNROLL
+    for (uint32_t bit = 1; bit < LF_WARP; bit *= 2)
+        word += lf_shuffle_xor_word(word, bit, LF_WARP);
+    return word;
+#endif
+}
+
 LF_DEVICE uint32_t highest_bit(uint32_t word) { return 31 ^ (uint32_t)__builtin_clz(word); }
 
 LF_DEVICE int64_t tile_start(const lf_compact_arguments *arguments, uint32_t number) {

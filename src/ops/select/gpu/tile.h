@@ -110,7 +110,7 @@ LF_DEVICE counts add_up_warps(uint32_t count) {
         notes()->warp_sizes[warp_index()] = count;
     lf_block_barrier();
     uint32_t size = warp_lane() < LF_WARPS ? notes()->warp_sizes[warp_lane()] : 0;
-    return (counts){lf_warp_total(warp_lane() < warp_index() ? size : 0), lf_warp_total(size)};
+    return (counts){warp_total(warp_lane() < warp_index() ? size : 0), warp_total(size)};
 }
 
 LF_DEVICE bool is_followed(const tile *self) { return self->slice == 0 && !self->last; }
