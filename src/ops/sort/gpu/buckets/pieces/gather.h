@@ -57,7 +57,8 @@ LF_DEVICE void mark_run(uint32_t number, uint32_t begin, uint32_t end) {
 
 LF_DEVICE void copy_runs(const lf_bucket_arguments *job, uint32_t filled, uint32_t count) {
     block_state *own = state();
-    const uint32_t *keys = words_at(job, &job->keys), *values = words_at(job, &job->values);
+    const uint32_t *keys = words_at(job, &job->keys);
+    [[maybe_unused]] const uint32_t *values = words_at(job, &job->values);
     uint32_t so_far = ~(~1U << this_thread() % ROW);
     LF_ROLLED
     for (uint32_t first = this_thread(); first < count; first += BATCH * THREADS) {

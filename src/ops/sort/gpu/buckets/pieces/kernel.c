@@ -30,9 +30,11 @@ LF_DEVICE uint32_t count_pieces(const lf_bucket_arguments *job) {
 
 /* The high one, after the first step. */
 LF_DEVICE uint32_t digit_of_piece(const lf_bucket_arguments *job, uint32_t number) {
+    if (FINISHES)
+        return number >> job->low_bits;
     const lf_bucket_control *control = job->control;
-    if (FINISHES || !control->few)
-        return FINISHES ? number >> job->low_bits : number % control->digits;
+    if (!control->few)
+        return number % control->digits;
     uint32_t digit = 0;
     LF_ROLLED
     for (uint32_t step = LF_SPLIT_DIGITS / 2; step > 0; step /= 2)
@@ -124,7 +126,7 @@ LF_DEVICE void take_turn(const lf_bucket_arguments *job, load part, const piece 
             merge_piece(job, part);
         else if (part.count > 0)
             write_piece(job, part);
-        if (!FINISHES && !takes_tiles(job) && earlier + (bin & UINT16_MAX) > LF_LARGEST_BUCKET)
+        if (earlier + (bin & UINT16_MAX) > LF_LARGEST_BUCKET && !FINISHES)
             give_up(job);
         lf_block_barrier();
         if ((!TAGGED && !FINISHES) || part.count == 0 || !state()->disordered)

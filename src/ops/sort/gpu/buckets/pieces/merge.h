@@ -16,9 +16,9 @@ LF_DEVICE pair staged_pair(load part, uint32_t place) {
 }
 
 LF_DEVICE pair read_pair(const lf_bucket_arguments *job, uint32_t index) {
-    const uint32_t *values = (const uint32_t *)lf_global(job->values.output);
     return (pair){((const uint32_t *)lf_global(job->keys.output))[index],
-                  TAGGED ? values[index << job->widens] : 0};
+                  TAGGED ? ((const uint32_t *)lf_global(job->values.output))[index << job->widens]
+                         : 0};
 }
 
 LF_DEVICE void write_pair(const lf_bucket_arguments *job, uint32_t index, pair item) {
