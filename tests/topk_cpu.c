@@ -91,7 +91,7 @@ static void check_line(pattern *make, lf_type type, int64_t length, int64_t k) {
 
 static void check(pattern *make, int64_t length) {
     static const lf_type types[] = {LF_U32, LF_U64, LF_U16};
-    const int64_t ks[] = {5, 1000, length / 2, length - 2};
+    const int64_t ks[] = {5, 1000, length / 2, length * 7 / 10, length - 2};
     for (size_t i = 0; i < LF_LENGTH(ks); i++)
         check_line(make, types[(i + (size_t)tested->options.threads) % LF_LENGTH(types)], length,
                    ks[i]);

@@ -97,7 +97,7 @@ void lf_topk_take_run(const lf_topk_worker *worker, const lf_topk_run *run);
 void lf_topk_encode(const lf_topk_job *job, char *words, lf_topk_keys keys);
 
 /* The k-th least of some words, counting from 1, and how many are less. */
-int64_t lf_topk_select(const lf_topk_worker *worker, const char *words, int64_t count, int64_t k,
+int64_t lf_topk_select(const lf_topk_worker *worker, const char *words, int64_t given, int64_t k,
                        int64_t *less);
 
 /* Gives the candidates among k words or more, and counts them: for the k-th value, that one alone.

@@ -22,9 +22,7 @@ static void plan_lists(lf_topk_job *job) {
     /* A list is cut down only if it is longer than k and a half. */
     job->select_items = LF_MINIMUM(LF_MINIMUM(job->list_items, 3 * margin), INT32_MAX / 2);
     job->select_items = LF_MAXIMUM(job->select_items, LF_MINIMUM(length, LF_TOPK_HELD_KEYS));
-    int64_t sorted =
-        LF_MINIMUM(LF_MINIMUM(most, length), LF_MAXIMUM(job->list_items, LF_TOPK_HELD_KEYS));
-    job->sorting.along.length = LF_MAXIMUM(sorted, LF_SORT_BATCH_ITEMS);
+    job->sorting.along.length = LF_MAXIMUM(LF_MINIMUM(most, length), LF_SORT_BATCH_ITEMS);
 }
 
 /* Chooses the axis that runs lie along, and how many lines one has. */
