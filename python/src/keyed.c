@@ -35,7 +35,8 @@ FUNCTION(reduce_by_key) {
                    read_real(self->values[DDOF], "ddof", &options.ddof));
     lf_operator op;
     lf_type type = read_op(self, values, &op);
-    auto firsts = counted_like(self, keys, line_of(array_items(keys)));
+    /* The two results have one capacity, which either entry of `out` may set. */
+    auto firsts = counted_like(self, keys, line_of(out_length(self, 1, array_items(keys))));
     auto results = counted_of_type(self, type, line_of(firsts->rank ? firsts->shape[0] : 0), 0);
     auto runs = result_count(self, 1);
     return RUN(self, lf_reduce_by_key(self->context, op, &keys->tensor, &values->tensor, firsts,

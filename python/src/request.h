@@ -95,6 +95,9 @@ lf_condition condition(request *self, parameter id, lf_type type, uint64_t *bits
 /* Whether the user gives the next result. */
 bool has_out(const request *self);
 
+/* The length of an entry of `out`, or `usual` if it is not given or has none. */
+int64_t out_length(const request *self, int32_t index, int64_t usual);
+
 /* Checks an `out` along an axis whose length the library would take for a choice. */
 bool check_length(const lf_tensor *output, int32_t axis, int64_t length);
 

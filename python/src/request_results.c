@@ -15,14 +15,25 @@ layout rows_like(const array *model, int32_t first_axis, int64_t length) {
     return wanted;
 }
 
-static PyObject *next_out(const request *self) {
+static PyObject *out_at(const request *self, int32_t index) {
     PyObject *out = self->values[OUT];
     if (!out || !PyTuple_Check(out))
-        return self->result_count == 0 ? out : nullptr;
-    return self->result_count < Py_SIZE(out) ? PyTuple_GetItem(out, self->result_count) : nullptr;
+        return index == 0 ? out : nullptr;
+    return index < Py_SIZE(out) ? PyTuple_GetItem(out, index) : nullptr;
 }
 
+static PyObject *next_out(const request *self) { return out_at(self, self->result_count); }
+
 bool has_out(const request *self) { return is_given(next_out(self)); }
+
+int64_t out_length(const request *self, int32_t index, int64_t usual) {
+    PyObject *out = out_at(self, index);
+    if (!is_given(out) || PyErr_Occurred())
+        return usual;
+    Py_ssize_t length = PyObject_Length(out);
+    PyErr_Clear();
+    return length < 0 ? usual : length;
+}
 
 bool check_length(const lf_tensor *output, int32_t axis, int64_t length) {
     return output->shape[axis] == length ||

@@ -99,6 +99,7 @@ def test_options_by_key() -> None:
     got = lf.reduce_by_key(keys, values, "var", nan="ignore", ddof=1, dtype="f64")[1]
     np.testing.assert_array_equal(got, [0.5, np.nan, 2])
     assert lf.reduce_by_key(keys, values, out=(np.empty(3, int), None))[1][1] == 3
+    assert lf.reduce_by_key(keys, values, out=(None, np.empty(4, "f4")))[0].tolist() == [7, 2, 7]
     values = np.arange(1, 7, dtype="i1")
     assert_same_bits(lf.scan_by_key(keys, values), np.array([1, 3, 3, 4, 9, 15]))
     assert lf.scan_by_key(keys, values, "sum", True, True, initial=10).tolist() == [
