@@ -3,9 +3,13 @@
 #include "base/fail.h"
 #include "base/item.h"
 #include "base/text.h"
+#include "files/raw.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -59,10 +63,12 @@ static void check_commas(list_reader list) {
                    list.name, list.text);
 }
 
-/* Numbers that never fall, with data that array_free frees. */
-static array read_rising(const char *name, const char *text) {
-    list_reader list = open_list(name, text, separators_in(text)), counting = list;
+/* Numbers that never fall, with data that array_free frees. Messages call the text `shown`. */
+static array read_rising(const char *name, const char *text, const char *shown) {
+    list_reader list = open_list(name, text, separators_in(text));
+    list.text = shown;
     check_commas(list);
+    list_reader counting = list;
     while (next_word(&counting))
         parse_number(&counting, LF_F64);
     array numbers = {type_for(list), 1, {counting.count}};
@@ -71,7 +77,7 @@ static array read_rising(const char *name, const char *text) {
     for (int32_t i = 0; next_word(&list); i++) {
         items[i] = parse_number(&list, numbers.type);
         if (i > 0 && falls(numbers.type, items[i - 1], items[i]))
-            fail_usage("%s: item %d of \"%s\" is less than the one before", name, i + 1, text);
+            fail_usage("%s: item %d of \"%s\" is less than the one before", name, i + 1, shown);
     }
     return numbers;
 }
@@ -79,7 +85,7 @@ static array read_rising(const char *name, const char *text) {
 void read_range(const char *name, const char *text, void *target) {
     if (split_list(name, text, separators_in(text)).count != 2)
         fail_usage("%s takes two numbers, as in -0.5,10, not \"%s\"", name, text);
-    array ends = read_rising(name, text);
+    array ends = read_rising(name, text, text);
     const uint64_t *bits = ends.data;
     lf_bin_range range = {.low.u64 = bits[0], .high.u64 = bits[1], .type = ends.type};
     array_free(&ends);
@@ -92,11 +98,31 @@ static bool names_file(const char *text) {
     return access(text, F_OK) == 0 || has_suffix(text, ".npy") || strcasestr(text, ".safetensors");
 }
 
+static array read_text_file(const char *name, const char *path) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    FILE *file = fopen(path, "r");
+    if (!file)
+        fail("cannot open %s: %s", path, strerror(errno));
+    char *text = nullptr;
+    ssize_t length = getdelim(&text, &(size_t){}, '\0', file);
+    if (length < 0)
+        fail("cannot read %s: %s", path, feof(file) ? "it is empty" : strerror(errno));
+    fclose(file);
+    if (text[length - 1] == '\0')
+        fail("%s is named as text, but is not ASCII or UTF-8", path);
+    size_t skipped = strlen(byte_order_mark);
+    skipped = strncmp(text, byte_order_mark, skipped) == 0 ? skipped : 0;
+    array numbers = read_rising(name, text + skipped, path);
+    free(text);
+    return numbers;
+}
+
 void read_edges(const char *name, const char *text, void *target) {
     edge_choice *choice = target;
-    if (names_file(text))
+    if (names_file(text) && !is_named_as_text(text))
         return read_text(name, text, &choice->file);
-    choice->typed = read_rising(name, text);
+    choice->typed =
+        is_named_as_text(text) ? read_text_file(name, text) : read_rising(name, text, text);
     if (*choice->typed.shape < 2)
-        fail_usage("%s takes two edges or more, but \"%s\" has one", name, text);
+        fail_usage("%s takes two edges or more, but \"%s\" has fewer", name, text);
 }

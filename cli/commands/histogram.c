@@ -40,7 +40,8 @@ static const char *describe(const operation *base, operands *arrays) {
         counts.shape[0] = axis >= 0 && axis < samples->rank ? samples->shape[axis] : 0;
         counts.shape[1] = bins;
     }
-    describe_chosen(&self->results, (array[]){counts, {LF_F64, 1, {bins + 1}}}, arrays);
+    array equal_edges = {edge_type_for(samples->type), 1, {bins + 1}};
+    describe_chosen(&self->results, (array[]){counts, equal_edges}, arrays);
     return array_shape_is_valid(&counts) ? nullptr : "the bins of all channels overflow 2^56";
 }
 
@@ -149,7 +150,7 @@ int profile_histogram_command(int argc, char **argv) {
     read_profile_settings(&line, argc, argv, &settings);
     finish_options(&self);
     if (self.edges.file)
-        fail_usage("profile histogram takes --edges as a list, not as a file");
+        fail_usage("profile histogram takes --edges as a list or a text file");
     int status = profile(&self.base, &settings);
     array_free(&self.edges.typed);
     return status;

@@ -49,6 +49,12 @@ static double end_as_double(lf_bin_range_end end, lf_type type) {
     return type == LF_I64 ? (double)end.i64 : type == LF_U64 ? (double)end.u64 : end.f64;
 }
 
+lf_type edge_type_for(lf_type samples) {
+    if (!is_float(samples))
+        return LF_F64;
+    return samples == LF_F64 || samples == LF_F16 ? samples : LF_F32;
+}
+
 lf_status write_edges(const processor *on, const lf_bin_range *range, const lf_tensor *edges) {
     double low = end_as_double(range->low, range->type);
     double high = end_as_double(range->high, range->type);
@@ -56,14 +62,14 @@ lf_status write_edges(const processor *on, const lf_bin_range *range, const lf_t
         low -= 0.5;
         high += 0.5;
     }
-    array host = {LF_F64, 1, {*edges->shape}};
+    array host = {edges->type, 1, {*edges->shape}};
     array_allocate(&host);
-    double *items = host.data;
     int64_t bins = *host.shape - 1;
-    for (int64_t i = 0; i < bins; i++)
-        items[i] = (double)i * ((high - low) / (double)bins) + low;
-    items[bins] = high;
-    lf_status status = copy_and_wait(on, edges->data, items, array_bytes(&host));
+    for (int64_t i = 0; i <= bins; i++) {
+        double edge = i < bins ? (double)i * ((high - low) / (double)bins) + low : high;
+        set_item(host.type, host.data, i, item_from_double(host.type, edge));
+    }
+    lf_status status = copy_and_wait(on, edges->data, host.data, array_bytes(&host));
     array_free(&host);
     return status;
 }

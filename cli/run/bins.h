@@ -10,5 +10,8 @@
  * samples are on the processor's device. */
 lf_status find_range(const processor *on, const array *samples, lf_bin_range *range);
 
-/* `edges` is dense f64, on that device too. */
+/* The type that equal bins' edges are rounded to. */
+lf_type edge_type_for(lf_type samples);
+
+/* `edges` is dense, of that type, and on that device too. */
 lf_status write_edges(const processor *on, const lf_bin_range *range, const lf_tensor *edges);

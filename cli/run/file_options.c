@@ -1,6 +1,7 @@
 #include "run/apply.h"
 
 #include "base/fail.h"
+#include "files/raw.h"
 
 void add_file_options(command_line *line, file_settings *settings, bool prints_arrays) {
     const flag options[] = {
@@ -44,8 +45,12 @@ void add_mask_options(command_line *line, file_settings *settings, lf_mask *form
 
 void check_mask_options(const file_settings *settings) {
     bool has_mask = false;
-    for (int i = 0; i < MOST_OTHERS; i++)
-        has_mask |= settings->is_mask[i] && settings->others[i];
+    for (int i = 0; i < MOST_OTHERS; i++) {
+        const char *mask = settings->is_mask[i] ? settings->others[i] : nullptr;
+        if (mask && is_named_as_text(mask)) /* where the digit 0 would be a flag that is set */
+            fail_usage("%s is named as text, but a mask is binary; save it as .npy", mask);
+        has_mask |= mask != nullptr;
+    }
     if (settings->mask_form->first_bit && !settings->mask_form->bits)
         fail_usage("--first-bit needs --bitmap");
     if (settings->mask_form->bits && !has_mask)

@@ -1,6 +1,7 @@
 """lanefold histogram, against NumPy."""
 
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -48,6 +49,45 @@ def test_bins_as_people_type_them(typed: str) -> None:
     save(np.linspace(-60, 64, 5), "edges.npy")
     path = save(np.array([-60, -1, 10, 63], "i1"))
     assert compute("histogram", path, *shlex.split(typed)).tolist() == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"-6.000000000000000000e+01\n-29\n2\n3.3e+01\n64\n",
+        b"\xef\xbb\xbf-60\r\n-29\r\n2\r\n33\r\n64\r\n\r\n",
+        b"-60,-29,2,33,64\n",
+        b"-60\t-29\t2\t33\t64",
+        b"[-60, -29, 2, 33, 64]",
+    ],
+)
+def test_edges_as_people_save_them(saved: bytes) -> None:
+    Path("edges.csv").write_bytes(saved)
+    path = save(np.array([-60, -1, 10, 63], "i1"))
+    assert compute("histogram", path, "--edges", "edges.csv").tolist() == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("status", "saved", "words"),
+    [
+        (1, b"", "is empty"),
+        (1, "0\n1\n".encode("utf-16"), "not ASCII or UTF-8"),
+        (2, b"edge\n0\n1\n", '"edge" is not a number'),
+        (2, b"0,5\n1,5\n", '"edges.txt" is ambiguous'),
+        (2, b"0\n2\n1\n", 'item 3 of "edges.txt"'),
+    ],
+)
+def test_wrong_files_of_edges(status: int, saved: bytes, words: str) -> None:
+    Path("edges.txt").write_bytes(saved)
+    assert words in refused(status, "histogram", save(np.zeros(1)), "--edges", "edges.txt")
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4"])
+def test_edges_are_those_that_were_counted_by(dtype: str) -> None:
+    x = (np.arange(11) / 10).astype(dtype)
+    got = compute_all("histogram", save(x), "--range", "0,1", "--results", "counts,edges")
+    assert_same_bits(got["edges"], x)
+    assert_same_bits(got["counts"], np.histogram(x, got["edges"])[0])
 
 
 def test_long_lists_and_large_integers() -> None:

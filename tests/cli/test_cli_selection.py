@@ -160,6 +160,7 @@ def test_the_profiler_counts_only_what_is_kept() -> None:
         (1, "select --where '> 0.5'", "0.5 is not a whole number"),
         (1, "select --where '> 128'", "i8"),
         (1, "select --mask other.npy", "i64"),
+        (2, "select --mask flags.txt", "named as text"),
         (1, "reduce --valid other.npy", "valid"),
         (2, "unique --neighbours --results inverse", "neither indices nor an inverse"),
     ],
