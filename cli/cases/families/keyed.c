@@ -13,6 +13,7 @@ enum { REDUCES, SCANS };
 typedef struct by_key {
     lf_operator op;
     bool scans;
+    bool plain; /* a sum or mean with all that a GPU needs to take it in one launch */
     bounds bounds;
     lf_mask valid;
     lf_reduce_by_key_options reduction;
@@ -27,8 +28,13 @@ static int64_t draw_keys(generator *random, test_case *self, by_key *call) {
     layout *keys = &self->layouts[KEYS];
     int64_t items = self->layouts[INPUT].shape[0], count;
     lf_type type = all_types[random_between(random, 0, TYPE_COUNT - 1)];
-    *keys = (layout){one_in(random, 2) ? LF_I32 : padded(type), 1, {items}};
-    draw_strides(random, false, self->name.size == HUGE_SIZE ? DENSE : ANY_LAYOUT, keys);
+    *keys = (layout){
+        call->plain || one_in(random, 2) ? draw_index_type(random) : padded(type), 1, {items}};
+    draw_strides(random, false,
+                 call->plain                    ? ALIGNED
+                 : self->name.size == HUGE_SIZE ? DENSE
+                                                : ANY_LAYOUT,
+                 keys);
     fill_operand(random, (data_style)random_between(random, 0, DATA_STYLES - 1), 4, self, KEYS);
     if (self->imagined || items == 0 || one_in(random, 8))
         return items;
@@ -48,9 +54,14 @@ static int64_t draw_keys(generator *random, test_case *self, by_key *call) {
     return count - 1;
 }
 
+static lf_type choose_output(generator *random, const test_case *self, const by_key *call) {
+    bool keeps = call->plain || (call->scans && selects(call->op) && !is_float(self->type));
+    return keeps ? self->type : draw_output_type(random, self, call->op);
+}
+
 static void draw_reduction(generator *random, int64_t runs, test_case *self, by_key *call) {
     lf_reduce_by_key_options *options = &call->reduction;
-    lf_type type = draw_output_type(random, self, call->op);
+    lf_type type = choose_output(random, self, call);
     int64_t capacity = runs + (one_in(random, 2) ? 0 : random_between(random, 1, 20));
     self->layouts[OUTPUT] = (layout){type, 1, {capacity}};
     if (!one_in(random, 5))
@@ -58,7 +69,7 @@ static void draw_reduction(generator *random, int64_t runs, test_case *self, by_
     if (!one_in(random, 5))
         self->layouts[RUN_COUNT] = (layout){draw_index_type(random), one_in(random, 2), {1}};
     options->size = sizeof *options;
-    options->nan = one_in(random, 3) ? LF_NAN_IGNORE : LF_NAN_PROPAGATE;
+    options->nan = !call->plain && one_in(random, 3) ? LF_NAN_IGNORE : LF_NAN_PROPAGATE;
     if (!self->basic && is_float(type) && one_in(random, 6))
         options->accumulator = LF_F64;
     if ((call->op == LF_VAR || call->op == LF_STD) && one_in(random, 2))
@@ -68,13 +79,12 @@ static void draw_reduction(generator *random, int64_t runs, test_case *self, by_
 static void draw_scan(generator *random, test_case *self, by_key *call) {
     lf_scan_by_key_options *options = &call->scan;
     lf_type input = self->type;
-    lf_type output =
-        selects(call->op) && !is_float(input) ? input : draw_output_type(random, self, call->op);
+    lf_type output = choose_output(random, self, call);
     shape_like_input(self, OUTPUT, output);
     self->in_place = lf_type_size(output) == lf_type_size(input) && one_in(random, 3);
     options->size = sizeof *options;
     options->exclusive = one_in(random, 2);
-    options->reverse = one_in(random, 3);
+    options->reverse = !call->plain && one_in(random, 3);
     if (!one_in(random, 3))
         return;
     options->initial = &call->initial;
@@ -92,6 +102,8 @@ static void draw(generator *random, test_case *self) {
     call->op = ops[0];
     call->scans = has_scan(call->op, self->type) &&
                   (self->basic ? self->basic->choice == SCANS : !one_in(random, 3));
+    call->plain = (call->op == LF_SUM || (call->op == LF_MEAN && is_float(self->type))) &&
+                  lf_type_size(self->type) == 4 && (self->basic || !one_in(random, 4));
     self->names[KEYS] = "keys";
     self->names[UNIQUE] = "unique";
     self->names[RUN_COUNT] = "run_count";
@@ -100,13 +112,15 @@ static void draw(generator *random, test_case *self) {
     else
         draw_input(random, 1, self);
     int64_t runs = draw_keys(random, self, call);
-    if (one_in(random, 3))
+    if (!call->plain && one_in(random, 3))
         draw_nulls(random, self, &call->valid);
     if (call->scans)
         draw_scan(random, self, call);
     else
         draw_reduction(random, runs, self, call);
-    draw_contents(random, (contents_wanted){telling_data(call->op), ANY_LAYOUT}, self);
+    draw_contents(random,
+                  (contents_wanted){telling_data(call->op), call->plain ? ALIGNED : ANY_LAYOUT},
+                  self);
 }
 
 static void print_options(const test_case *self, FILE *line) {

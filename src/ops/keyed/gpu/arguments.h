@@ -19,10 +19,14 @@ typedef struct lf_tally {
     int64_t end; /* of the last, or 0 */
 } lf_tally;
 
-typedef struct lf_runs_shared {
+typedef struct lf_block_tallies {
     uint32_t ticket;
     uint32_t sheets[LF_MOST_SHEETS]; /* the runs that end in each, below the end of the last */
     lf_tally levels[LF_WARPS];
+} lf_block_tallies;
+
+typedef struct lf_runs_shared {
+    lf_block_tallies tallies;
     uint32_t tails[LF_MOST_SHEETS][LF_WARP];
     uint16_t ends[LF_WARPS][LF_SHEET + 2];
 } lf_runs_shared;

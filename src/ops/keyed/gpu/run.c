@@ -6,6 +6,7 @@
 #include "ops/common/gpu/cutter.h"
 #include "ops/common/gpu/header.h"
 #include "ops/keyed/gpu/arguments.h"
+#include "ops/keyed/gpu/sums/launch.h"
 #include "ops/reduce/gpu/job.h"
 #include "ops/reduce/gpu/nulls/launch.h"
 #include "ops/scan/gpu/job.h"
@@ -90,6 +91,8 @@ static lf_segments room_for(int64_t runs, int64_t items) {
 }
 
 lf_status lf_reduce_by_key_gpu(lf_context *context, const lf_keyed_reduction *keyed) {
+    if (lf_reduces_plain_sums(keyed))
+        return lf_reduce_plain_sums(context, keyed);
     const lf_keyed_input *input = &keyed->input;
     key_cutter keys = cutter_for(input);
     keys.arguments.unique = keyed->unique;
@@ -147,6 +150,8 @@ static lf_status scan_filled(lf_context *context, const lf_keyed_scan *keyed, lf
 /* Values with nulls are first copied: to the output, if its items are as wide. */
 lf_status lf_scan_by_key_gpu(lf_context *context, const lf_keyed_scan *keyed) {
     uint32_t size = lf_item_size(keyed->rule.reading.type);
+    if (lf_scans_plain_sums(keyed))
+        return lf_scan_plain_sums(context, keyed);
     if (!keyed->input.valid.data)
         return scan_values(context, keyed, keyed->input.values);
     if (size == lf_item_size(keyed->rule.output))

@@ -13,9 +13,7 @@
  * Only a run of several tiles has its offsets written, since no other's are read. */
 #pragma once
 
-#include "ops/keyed/gpu/tallies.h"
-
-enum { END_SHIFT = 16, RUNS_MASK = (1 << END_SHIFT) - 1 };
+#include "ops/keyed/gpu/sheets.h"
 
 typedef struct finder {
     const lf_runs_arguments *arguments;
@@ -29,25 +27,11 @@ LF_DEVICE int64_t sheet_start(const finder *self, uint32_t sheet) {
     return (int64_t)sheet * LF_SHEET - self->keys.shift;
 }
 
-LF_DEVICE uint32_t sum_through(uint32_t value) {
-    LF_UNROLL
-    for (uint32_t step = 1; step < LF_WARP; step *= 2) {
-        uint32_t lower = lf_shuffle_up_word(value, step, LF_WARP);
-        value += warp_lane() >= step ? lower : 0;
-    }
-    return value;
-}
-
-/* The `value` of the highest of those lanes; of the first if there are none. */
-LF_DEVICE uint32_t from_highest(uint32_t lanes, uint32_t value) {
-    return lf_shuffle_word(value, 31 - (uint32_t)__builtin_clz(lanes | 1), LF_WARP);
-}
-
 LF_DEVICE void count_sheet(const finder *self, uint32_t index, int64_t first) {
     const lf_keyed_input *input = &self->arguments->input;
     uint32_t *words = self->shared->tails[index];
     if (LF_MAXIMUM(first, 0) >= self->keys.items)
-        words[warp_lane()] = 0;
+        words[sheet_lane()] = 0;
     else if (input->key_size == 4)
         find_tails(&input->order, 4, &self->keys, first, (uint8_t *)words);
     else if (input->key_size == 8)
@@ -56,25 +40,7 @@ LF_DEVICE void count_sheet(const finder *self, uint32_t index, int64_t first) {
         find_tails(&input->order, 2, &self->keys, first, (uint8_t *)words);
     else
         find_tails(&input->order, 1, &self->keys, first, (uint8_t *)words);
-    lf_warp_barrier(LF_WARP);
-    uint32_t word = words[warp_lane()], runs = sum_through((uint32_t)__builtin_popcount(word));
-    uint32_t lanes = (uint32_t)lf_warp_ballot(word != 0, LF_WARP);
-    uint32_t end = index * LF_SHEET + 32 * (warp_lane() + 1) - (uint32_t)__builtin_clzg(word, 32);
-    if (warp_lane() == 31 - (uint32_t)__builtin_clz(lanes | 1))
-        self->shared->sheets[index] = end << END_SHIFT | runs;
-}
-
-/* Lists where the sheet's runs end, from ends[1] on. Each lane starts at its own bit, so that full
- * words do not meet in the same banks. */
-LF_DEVICE void list_ends(uint32_t word, uint16_t *ends) {
-    uint32_t own = (uint32_t)__builtin_popcount(word);
-    ends += sum_through(own) - own;
-    LF_ROLLED
-    for (uint32_t left = __builtin_rotateleft32(word, warp_lane()); left != 0;) {
-        uint32_t highest = 31 - (uint32_t)__builtin_clz(left), bit = (highest - warp_lane()) % 32;
-        left ^= 1U << highest;
-        ends[__builtin_popcount(word << (31 - bit))] = (uint16_t)(32 * warp_lane() + bit + 1);
-    }
+    tally_sheet(&self->shared->tallies, index, words);
 }
 
 /* `before` are the runs that end before the sheet, whose first item is `first`. */
@@ -82,9 +48,9 @@ LF_DEVICE void copy_first_keys(const finder *self, uint32_t size, lf_tally befor
                                int32_t count) {
     const uint16_t *ends = self->shared->ends[self->warp];
     lf_column unique = self->arguments->unique;
-    char *next = unique.data + (before.runs + warp_lane()) * unique.stride;
+    char *next = unique.data + (before.runs + sheet_lane()) * unique.stride;
     LF_ROLLED
-    for (int32_t run = (int32_t)warp_lane(); run < count; run += LF_UNIQUE_AT_ONCE * LF_WARP) {
+    for (int32_t run = (int32_t)sheet_lane(); run < count; run += LF_UNIQUE_AT_ONCE * LF_WARP) {
         uint64_t keys[LF_UNIQUE_AT_ONCE] = {};
         LF_UNROLL
         for (int32_t i = 0; i < LF_UNIQUE_AT_ONCE; i++)
@@ -95,7 +61,7 @@ LF_DEVICE void copy_first_keys(const finder *self, uint32_t size, lf_tally befor
         LF_UNROLL
         for (int32_t i = 0; i < LF_UNIQUE_AT_ONCE; i++)
             if (run + i * LF_WARP < count)
-                lf_store_bits(next + (run - (int32_t)warp_lane() + i * LF_WARP) * unique.stride,
+                lf_store_bits(next + (run - (int32_t)sheet_lane() + i * LF_WARP) * unique.stride,
                               size, keys[i]);
     }
 }
@@ -119,7 +85,7 @@ LF_DEVICE void write_runs(const finder *self, uint32_t index, lf_tally before, i
     uint16_t *ends = self->shared->ends[self->warp];
     if (count == 0 || room < 0)
         return;
-    list_ends(self->shared->tails[index][warp_lane()], ends);
+    list_ends(self->shared->tails[index][sheet_lane()], ends);
     lf_warp_barrier(LF_WARP);
     int32_t kept = (int32_t)LF_MINIMUM(room, count);
     if (arguments->unique.data && arguments->input.key_size == 4)
@@ -128,11 +94,11 @@ LF_DEVICE void write_runs(const finder *self, uint32_t index, lf_tally before, i
         copy_first_keys(self, 8, before, first, kept);
     else if (arguments->unique.data)
         copy_first_keys(self, arguments->input.key_size == 2 ? 2 : 1, before, first, kept);
-    if (warp_lane() == 0)
+    if (sheet_lane() == 0)
         write_first_run(self, before, first + ends[1]);
     uint16_t *marks = arguments->partition.marks + before.runs;
     LF_ROLLED
-    for (int32_t run = (int32_t)warp_lane() + 1; run < LF_MINIMUM(count, kept + 1); run += LF_WARP)
+    for (int32_t run = (int32_t)sheet_lane() + 1; run < LF_MINIMUM(count, kept + 1); run += LF_WARP)
         marks[run] = (uint16_t)(((uint32_t)(self->origin + first) + ends[run]) % LF_LONG_MARK);
     lf_warp_barrier(LF_WARP);
 }
@@ -145,20 +111,14 @@ LF_DEVICE void write_boundary(const finder *self, int64_t share, lf_tally before
         self->origin + item - ((item - before.end) & ((1 << partition->unit_levels) - 1))};
 }
 
-LF_DEVICE void conclude(const finder *self, lf_tally all, bool refused) {
+LF_DEVICE void conclude(const finder *self, lf_tally all, int64_t counted) {
     const lf_runs_arguments *arguments = self->arguments;
     const lf_partition *partition = &arguments->partition;
-    *partition->flags = (lf_partition_flags){.refused = refused};
+    *partition->flags = (lf_partition_flags){.refused = counted < 0};
     write_boundary(self, partition->blocks, all, all.end);
     if (all.runs <= partition->segments.count)
         partition->marks[all.runs] = (uint16_t)((self->origin + all.end) % LF_LONG_MARK);
-    else
-        lf_host_store(partition->fault, lf_fault_word(LF_FAULT_CAPACITY, all.runs));
-    if (refused)
-        lf_host_store(partition->fault, lf_fault_word(LF_FAULT_COUNT, 0));
-    else if (arguments->run_count)
-        lf_store_bits(arguments->run_count, arguments->run_count_size == 8 ? 8 : 4,
-                      (uint64_t)all.runs);
+    report_runs(arguments, counted, all.runs);
 }
 
 LF_KERNEL(find_runs, LF_BLOCK, lf_runs_arguments) {
@@ -167,11 +127,9 @@ LF_KERNEL(find_runs, LF_BLOCK, lf_runs_arguments) {
     ticket mine = take_ticket(turns);
     start_block(turns, &mine);
     int64_t counted = lf_counted_items(&arguments.input), items = LF_MAXIMUM(counted, 0);
-    /* Through a shuffle, the assembler knows that a whole warp has one number. */
     finder self = {&arguments, lf_shared_memory(),
                    open_line(&arguments.input, items, arguments.reverse),
-                   arguments.reverse ? arguments.input.items - items : 0,
-                   lf_shuffle_word(lf_thread_index() / LF_WARP, 0, LF_WARP)};
+                   arguments.reverse ? arguments.input.items - items : 0, warp_number()};
     uint32_t first_sheet = mine.block * arguments.sheets;
     int64_t first = sheet_start(&self, first_sheet);
     LF_ROLLED
@@ -179,37 +137,22 @@ LF_KERNEL(find_runs, LF_BLOCK, lf_runs_arguments) {
         count_sheet(&self, index, first + index * LF_SHEET);
     lf_board board = await_stage_and_board(turns, mine);
 
-    /* Lane i has sheet i. */
-    uint32_t sheet = warp_lane() < arguments.sheets ? self.shared->sheets[warp_lane()] : 0;
-    uint32_t through = sum_through(sheet & RUNS_MASK);
-    uint32_t ending = (uint32_t)lf_warp_ballot((sheet & RUNS_MASK) != 0, LF_WARP);
-    int64_t last_end = first + (from_highest(ending, sheet) >> END_SHIFT);
-    lf_tally own = {lf_shuffle_word(through, LF_WARP - 1, LF_WARP), ending ? last_end : 0};
-    if (self.warp == LF_WARPS - 1)
-        publish(board, mine.block, 0, own);
-    lf_tally level = look_back(board, mine.block, self.warp, own);
-    if (warp_lane() == 0)
-        self.shared->levels[self.warp] = level;
     LF_ROLLED
     for (int64_t word = (int64_t)mine.block * LF_BLOCK + lf_thread_index();
          word < partition->zeroed_words; word += (int64_t)turns->blocks * LF_BLOCK)
         partition->zeroed[word] = 0;
-    lf_block_barrier();
-    lf_tally earlier = add_across(self.shared->levels[warp_lane() % LF_WARPS], LF_WARPS);
+    census all = take_census(&self.shared->tallies, board, mine.block, arguments.sheets, first);
     if (mine.block == turns->blocks - 1 && lf_thread_index() == LF_BLOCK - 1)
-        conclude(&self, add_tallies(earlier, own), counted < 0);
+        conclude(&self, add_tallies(all.earlier, all.own), counted);
 
     LF_ROLLED
     for (uint32_t index = self.warp; index < arguments.sheets; index += LF_WARPS) {
-        uint32_t count = self.shared->sheets[index] & RUNS_MASK,
-                 lower = ending & ((1U << index) - 1);
-        int64_t end = first + (from_highest(lower, sheet) >> END_SHIFT);
-        lf_tally before = {earlier.runs + (lf_shuffle_word(through, index, LF_WARP) - count),
-                           lower ? end : earlier.end};
+        lf_tally before = runs_before(&all, index);
         uint32_t share = lf_divide(first_sheet + index, &arguments.per_share);
-        if (warp_lane() == 0 && share < partition->blocks &&
+        if (sheet_lane() == 0 && share < partition->blocks &&
             share * arguments.per_share.value == first_sheet + index)
             write_boundary(&self, share, before, first + index * LF_SHEET);
-        write_runs(&self, index, before, first + index * LF_SHEET, (int32_t)count);
+        write_runs(&self, index, before, first + index * LF_SHEET,
+                   runs_of_sheet(&self.shared->tallies, index));
     }
 }

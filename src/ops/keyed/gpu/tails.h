@@ -7,7 +7,7 @@
 
 #include <lanefold/kernel/warp.h>
 
-LF_DEVICE uint32_t warp_lane(void) { return lf_thread_index() % LF_WARP; }
+LF_DEVICE uint32_t sheet_lane(void) { return lf_thread_index() % LF_WARP; }
 
 /* The keys that count, in the order that they are taken. */
 typedef struct line {
@@ -80,13 +80,13 @@ LF_DEVICE void tails_of_neighbours(const lf_sort_order *order, uint32_t size, in
         uint64_t keys[MOST][LF_OCTET + 1];
         LF_UNROLL
         for (int i = 0; i < at_once; i++) {
-            uint32_t octet = done + (uint32_t)i * LF_WARP + warp_lane();
+            uint32_t octet = done + (uint32_t)i * LF_WARP + sheet_lane();
             load_octet(size, step, sheet + (int32_t)octet * LF_OCTET * step, octet == last,
                        keys[i]);
         }
         LF_UNROLL
         for (int i = 0; i < at_once; i++) {
-            uint32_t octet = done + (uint32_t)i * LF_WARP + warp_lane();
+            uint32_t octet = done + (uint32_t)i * LF_WARP + sheet_lane();
             tails[octet] = (uint8_t)(compare_keys(order, size, keys[i]) | (uint32_t)(octet == last)
                                                                               << (LF_OCTET - 1));
         }
@@ -100,7 +100,7 @@ LF_DEVICE void tails_of_any(const lf_sort_order *order, uint32_t size, const lin
     int32_t high = (int32_t)LF_MINIMUM(self->items - 1 - first, LF_SHEET);
     LF_ROLLED
     for (int32_t done = 0; done < LF_SHEET; done += LF_WARP * LF_OCTET) {
-        int32_t own = done + (int32_t)warp_lane() * LF_OCTET;
+        int32_t own = done + (int32_t)sheet_lane() * LF_OCTET;
         uint64_t keys[LF_OCTET + 1];
         LF_UNROLL
         for (int32_t i = 0; i <= LF_OCTET; i++) {

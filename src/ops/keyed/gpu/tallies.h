@@ -27,27 +27,27 @@ LF_DEVICE lf_tally add_across(lf_tally own, uint32_t width) {
 }
 
 /* Each word holds one more than its value, and is 0 until it is written. */
-LF_DEVICE uint64_t *entry_at(lf_board board, uint32_t level, uint32_t index) {
+LF_DEVICE uint64_t *tally_entry(lf_board board, uint32_t level, uint32_t index) {
     LF_ROLLED
     for (uint32_t below = 0; below < level; below++)
         index += ((uint32_t)board.slots >> below * RADIX_LEVELS) + 1;
     return board.words + (size_t)index * LF_TALLY_WORDS;
 }
 
-LF_DEVICE void publish(lf_board board, uint32_t block, uint32_t level, lf_tally total) {
-    if (warp_lane() < LF_TALLY_WORDS && block < board.slots)
-        lf_device_store(entry_at(board, level, block >> level * RADIX_LEVELS) + warp_lane(),
-                        (uint64_t)(warp_lane() == 0 ? total.runs : total.end) + 1);
+LF_DEVICE void publish_tally(lf_board board, uint32_t block, uint32_t level, lf_tally total) {
+    if (sheet_lane() < LF_TALLY_WORDS && block < board.slots)
+        lf_device_store(tally_entry(board, level, block >> level * RADIX_LEVELS) + sheet_lane(),
+                        (uint64_t)(sheet_lane() == 0 ? total.runs : total.end) + 1);
 }
 
 /* The sum of the entries before the block's own, in its group at that level. Past the deadline it
  * reports a fault, and goes on. */
 LF_DEVICE lf_tally await_group(lf_board board, uint32_t block, uint32_t level) {
     uint32_t index = block >> level * RADIX_LEVELS;
-    const uint64_t *entry = entry_at(board, level, index / LF_WARP * LF_WARP + warp_lane());
+    const uint64_t *entry = tally_entry(board, level, index / LF_WARP * LF_WARP + sheet_lane());
     uint64_t runs = 1, end = 1, deadline = 0;
     LF_ROLLED
-    for (uint32_t tries = 1; warp_lane() < index % LF_WARP; tries++) {
+    for (uint32_t tries = 1; sheet_lane() < index % LF_WARP; tries++) {
         runs = lf_device_load(entry);
         end = lf_device_load(entry + 1);
         if (runs != 0 && end != 0)
@@ -64,7 +64,7 @@ LF_DEVICE lf_tally await_group(lf_board board, uint32_t block, uint32_t level) {
 
 /* The same for level `top`. A block that ends a group there publishes it, for which the warp reads
  * the lower levels too. */
-LF_DEVICE lf_tally look_back(lf_board board, uint32_t block, uint32_t top, lf_tally own) {
+LF_DEVICE lf_tally tally_level(lf_board board, uint32_t block, uint32_t top, lf_tally own) {
     bool closes = (uint32_t)__builtin_ctz(~block) >= (top + 1) * RADIX_LEVELS;
     lf_tally found = {};
     if (((uint64_t)block >> top * RADIX_LEVELS) % LF_WARP == 0)
@@ -75,6 +75,6 @@ LF_DEVICE lf_tally look_back(lf_board board, uint32_t block, uint32_t top, lf_ta
         own = add_tallies(found, own);
     }
     if (closes)
-        publish(board, block, top + 1, own);
+        publish_tally(board, block, top + 1, own);
     return found;
 }

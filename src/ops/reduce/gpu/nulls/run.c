@@ -134,6 +134,8 @@ static void add_tile_axes(const lf_reduce_plan *plan, lf_nulls_axes_arguments *a
 static void size_teams(const call *self, bool across, lf_nulls_axes_arguments *arguments) {
     int levels = lf_log2_up(lf_divide_up(arguments->length, LF_STEP_SLOTS));
     int most = LF_MINIMUM(levels, lf_log2_up(LF_WARP)), lanes = most;
+    if (levels >= LF_NULLS_STEPPING_LEVELS) /* a second step halves what each tile costs once */
+        lanes = LF_MINIMUM(levels - 1, most);
     if (across) {
         int64_t threads = lf_busy_blocks(self->job.context->processor) * LF_NULLS_BUSY_THREADS;
         lanes = LF_MAXIMUM(lf_log2_up(LF_WARP) - lf_log2_up(lf_innermost(&self->plan.kept)->length),
