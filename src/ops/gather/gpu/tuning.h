@@ -28,10 +28,11 @@ enum {
 /* Gather from shared memory. */
 enum {
     LF_STAGED_THREADS = 512,
-    LF_MOST_CELLS = 8,           /* that a thread has in flight */
-    LF_STAGE_BYTES = 48 << 10,   /* unless one line has more */
-    LF_LEAST_STAGED_BYTES = 512, /* of a line */
-    LF_STAGED_PER_INDEX = 4,     /* items of the table, at most */
+    LF_MOST_CELLS = 8,                /* that a thread has in flight */
+    LF_STAGE_BYTES = 48 << 10,        /* unless one line has more */
+    LF_LEAST_STAGED_BYTES = 8,        /* of a line, */
+    LF_LEAST_STAGED_ALONE = 16 << 10, /* or of the only one, which the cache would hold */
+    LF_STAGED_PER_INDEX = 4,          /* items of the table, at most */
     LF_STAGED_ITEMS_PER_UNIT = 4096,
     LF_STAGED_BLOCKS_PER_UNIT = 6,
     LF_STAGED_ALONE_ITEMS = 1 << 13, /* that one block scatters as soon as three kernels would */
@@ -41,8 +42,10 @@ enum {
 /* Scatter in shared memory. */
 enum {
     LF_TALLY_WARPS = 2,
-    LF_TALLY_SLOT_BITS = 12, /* a warp has at most so many tallies, */
-    LF_TALLY_SLOTS = 512,    /* and takes more lines until it has these */
+    LF_TALLY_SLOT_BITS = 12,  /* a warp has at most so many tallies, */
+    LF_TALLY_SLOTS = 512,     /* and takes more lines until it has these */
+    LF_TALLY_CROWD = 5,       /* lanes that follow the lowest */
+    LF_TALLY_SHORT_LINE = 32, /* such lines get a lane each, however they lie */
     LF_TALLY_PER_INDEX = 8,
     /* The times by which this way is weighed against a sort, in picoseconds. */
     LF_TALLY_STEP_TIME = 25000, /* of one value in a warp */
@@ -80,6 +83,6 @@ enum {
     LF_COPY_SHARE = 1024,         /* words, as are these: */
     LF_COPY_BLOCK_WORDS = 2048,   /* the least that is worth a block of the second kernel */
     LF_COPY_MOST_WORDS = 1 << 16, /* a larger tile joins the queue, */
-    LF_COPY_PARTS = 8,            /* as does one with this part of what a resident block may get */
+    LF_COPY_PARTS = 3,            /* as does one with this part of what a resident block may get */
     LF_COPY_WAVES = 10,           /* of the second kernel's blocks */
 };

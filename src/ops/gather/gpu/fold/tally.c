@@ -12,7 +12,9 @@ static int64_t choose_width(const lf_processor *processor, const lf_index_plan *
                                lines / lf_busy_blocks(processor) / LF_TALLY_WARPS);
     width = LF_MINIMUM(width, lf_divide_up(2 * LF_TALLY_SLOTS, plan->along.length));
     if (!sheets->list.along_inner || !sheets->table.along_inner) {
-        width = LF_MAXIMUM(width, LF_SECTOR_BYTES / plan->item_size);
+        width = LF_MAXIMUM(width, plan->length <= LF_TALLY_SHORT_LINE
+                                      ? LF_WARP
+                                      : LF_SECTOR_BYTES / plan->item_size);
         width = lf_power_within(LF_MINIMUM(width, most_slots / plan->length));
     }
     return LF_MINIMUM(LF_MAXIMUM(LF_MINIMUM(width, most_slots / plan->length), 1),
@@ -28,6 +30,9 @@ lf_status lf_gpu_tally(lf_context *context, const lf_index_plan *plan, bool *tak
         return LF_OK;
     lf_tally_arguments job = {.rule = lf_index_rule_of(plan)};
     lf_gpu_sheets_orient(plan, &job.sheets);
+    if (LF_MAXIMUM(steps, plan->length) <= LF_TALLY_SHORT_LINE &&
+        job.sheets.across.length >= LF_WARP)
+        job.sheets.list.along_inner = false;
     int64_t width = choose_width(processor, plan, &job.sheets, most_slots);
     int64_t count = lf_gpu_sheets_cut(plan, steps, width, &job.sheets);
     int64_t slots = width * plan->length, pool = 1 + width * (steps / LF_FOLD_TERMS);

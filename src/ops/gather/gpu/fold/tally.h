@@ -1,23 +1,10 @@
 /* A scatter with no sort and no atomics, for short lines. A warp holds a *tally* in shared memory
  * for each item of a sheet's table (../sheet.h), and takes the values 32 at a time, in their order.
- * Of the lanes that name one item, the lowest collects the terms of all.
- *
- * A line has at most LF_FOLD_TERMS chunks. An item whose chunk fills gets a second total, from a
- * pool that follows the tallies. */
+ * collect.h adds them up. */
 #pragma once
 
 #include "ops/gather/gpu/cells.h"
-#include "ops/gather/gpu/fold/arguments.h"
-#include "ops/gather/term.h"
-
-#include <lanefold/kernel/warp.h>
-
-enum { CELLS = LF_MOST_CELLS, POOL_SHIFT = 2 * LF_FOLD_LEVELS + 1 };
-
-typedef struct tally {
-    alignas(2 * sizeof(lane)) lane total; /* of the current chunk */
-    uint32_t state; /* the number of terms, and above it 0 or a place in the pool, from 1 */
-} tally;
+#include "ops/gather/gpu/fold/collect.h"
 
 /* The items of some cells, which are a warp apart, as terms. */
 LF_DEVICE void load_terms(const lf_tally_arguments *job, const sheet *self, const lf_face *face,
@@ -74,59 +61,6 @@ LF_DEVICE void open_tallies(const lf_tally_arguments *job, const sheet *self, lf
             if (first + i * LF_WARP < real.cells)
                 tallies[first + i * LF_WARP] =
                     (tally){job->rule.replace ? term_identity(job->rule.op) : terms[i]};
-    }
-}
-
-/* The pool's first lane holds its count. Only floats need it. */
-LF_DEVICE tally with_term(lf_operator op, tally own, lane *pool, lane term) {
-    tally next = {term_combine(op, own.total, term), own.state + 1};
-    if (!LANE_IS_FLOAT || __builtin_expect(next.state % LF_FOLD_TERMS != 0, true))
-        return next;
-    uint32_t place = next.state >> POOL_SHIFT;
-    if (place == 0) {
-        place = lf_shared_add((uint32_t *)pool, 1) + 1;
-        pool[place] = term_identity(op);
-    }
-    pool[place] = term_combine(op, pool[place], next.total);
-    return (tally){term_identity(op), next.state | place << POOL_SHIFT};
-}
-
-/* The lanes that have this one's slot, if it is the lowest of them; and else none. */
-LF_DEVICE uint32_t find_peers(const lf_tally_arguments *job, uint32_t slot) {
-    uint32_t own = 1U << lf_thread_index() % LF_WARP, peers = own;
-    if (!job->apart)
-        peers = (uint32_t)lf_warp_match(slot, LF_TALLY_SLOT_BITS, LF_WARP) &
-                (uint32_t)lf_warp_ballot(slot != NO_SLOT, LF_WARP);
-    return slot == NO_SLOT || peers & (own - 1) ? 0 : peers;
-}
-
-LF_DEVICE void add_terms(lf_operator op, tally *tallies, lane *pool, uint32_t slot, uint32_t peers,
-                         lane term) {
-    tally own = {};
-    if (peers)
-        own = with_term(op, tallies[slot], pool, term);
-    LF_ROLLED
-    for (uint32_t rest = peers & (peers - 1); lf_warp_any(rest, LF_WARP); rest &= rest - 1) {
-        lane other = term;
-        lf_warp_shuffle(&other, sizeof other, lf_first_lane(rest | 1U << 31), LF_WARP);
-        if (rest)
-            own = with_term(op, own, pool, other);
-    }
-    if (peers)
-        tallies[slot] = own;
-    lf_warp_barrier(LF_WARP);
-}
-
-LF_DEVICE void add_batch(const lf_tally_arguments *job, tally *tallies, const uint32_t *slots,
-                         const lane *terms, uint32_t left) {
-    lane *pool = (lane *)(tallies + job->slots);
-    LF_UNROLL
-    for (uint32_t i = 0; i < CELLS && i * LF_WARP < left; i++) {
-        uint32_t peers = find_peers(job, slots[i]);
-        if (LANE_IS_FLOAT && job->rule.op == LF_SUM)
-            add_terms(LF_SUM, tallies, pool, slots[i], peers, terms[i]);
-        else
-            add_terms(job->rule.op, tallies, pool, slots[i], peers, terms[i]);
     }
 }
 

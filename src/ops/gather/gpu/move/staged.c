@@ -63,8 +63,8 @@ static lf_grid plan_stage(const lf_processor *processor, const lf_index_plan *pl
     lf_gpu_sheets *sheets = &job->sheets;
     int64_t steps = plan->along.length, line_bytes = plan->length * job->size;
     int64_t lines = plan->line_count * plan->slice_items;
-    if (line_bytes < LF_LEAST_STAGED_BYTES || line_bytes > processor->shared_bytes ||
-        steps * LF_STAGED_PER_INDEX < plan->length ||
+    if (line_bytes < (lines > 1 ? LF_LEAST_STAGED_BYTES : LF_LEAST_STAGED_ALONE) ||
+        line_bytes > processor->shared_bytes || steps * LF_STAGED_PER_INDEX < plan->length ||
         steps * lines < (int64_t)processor->info.units * LF_STAGED_ITEMS_PER_UNIT)
         return (lf_grid){};
     lf_gpu_sheets_orient(plan, sheets);
