@@ -2,6 +2,7 @@
  */
 #include "support/fixture.h"
 
+#include <fenv.h>
 #include <string.h>
 
 #define OPTIONS(...) (&(lf_histogram_options){sizeof(lf_histogram_options), __VA_ARGS__})
@@ -53,6 +54,17 @@ static void float_bins_are_numpys(void **) {
     expect(even(vector_of(LF_BF16, NUMBERS(0.7, 0.3, 1)), 0, 1, 10), 0, 0, 0, 1, 0, 0, 1, 0, 0, 1);
     expect(even(vector_of(LF_E4M3FN, NUMBERS(-1, 0.25, 448, NAN)), -1, 1, 2), 1, 1);
     expect(even(vector_of(LF_F32, NUMBERS(2.4, 2.5, 3, 3.5)), 3, 3, 2), 1, 2);
+}
+
+/* Rounded down, the step would make edge 3 no more than 0.3. */
+static void the_callers_rounding_does_not_count(void **) {
+    lf_tensor *sample = vector_of(LF_F64, NUMBERS(0.3));
+    fesetround(FE_DOWNWARD);
+    lf_tensor *counts = even(sample, 0, 1, 10);
+    int rounding = fegetround();
+    fesetround(FE_TONEAREST);
+    assert_int_equal(rounding, FE_DOWNWARD);
+    expect(counts, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0);
 }
 
 /* Each edge and the float before it fall on either side, so every bin gets two samples. */
@@ -175,6 +187,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integer_bins_are_exact),
         cmocka_unit_test(float_bins_are_numpys),
+        cmocka_unit_test(the_callers_rounding_does_not_count),
         cmocka_unit_test(floats_beside_every_edge),
         cmocka_unit_test(given_edges),
         cmocka_unit_test(bincounts_and_counts),

@@ -121,6 +121,12 @@ static int64_t draw_bins(generator *random, const test_case *self, int64_t chann
     return one_in(random, 3) ? 1LL << (63 - __builtin_clzll((uint64_t)bins)) : bins;
 }
 
+/* Many bins are slow to emulate, so only a few types have them. */
+static int64_t basic_bins(const test_case *self) {
+    bool many = self->type == LF_F32 || self->type == LF_F64 || self->type == LF_I32;
+    return many ? self->basic->choice : MIN(self->basic->choice, 700);
+}
+
 static void draw_shapes(generator *random, test_case *self, counting *call) {
     static const lf_type count_types[] = {LF_I64, LF_I64, LF_I32, LF_U32, LF_U64};
     layout *samples = &self->layouts[INPUT], *counts = &self->layouts[OUTPUT];
@@ -142,7 +148,7 @@ static void draw_shapes(generator *random, test_case *self, counting *call) {
                                  : (int32_t)random_between(random, -rank, rank - 1);
     call->options = (lf_histogram_options){sizeof call->options, axis};
     call->channels = channels ? samples->shape[axis < 0 ? axis + rank : axis] : 1;
-    call->bins = self->basic ? self->basic->choice : draw_bins(random, self, call->channels);
+    call->bins = self->basic ? basic_bins(self) : draw_bins(random, self, call->channels);
     *counts = (layout){PICK(random, count_types), 1 + channels, {call->channels}};
     counts->shape[channels] = call->bins;
 }
@@ -216,7 +222,7 @@ const family histogram_cases = {
     .huge_divisor = 16,
     .shapes =
         {
-            {{20000}, .choice = 100},
+            {{6000}, .choice = 100},
             {{500, 3}, .axis = 1, .choice = 16},
             {{1000}, .choice = 200000},
         },

@@ -1,5 +1,6 @@
 /* The entry points of histograms: check, normalise the shape, and hand the plan to a back end. */
 #include "backend/context.h"
+#include "backend/cpu/intrinsics.h"
 #include "core/error.h"
 #include "core/options.h"
 #include "ops/histogram/plan.h"
@@ -94,13 +95,21 @@ static lf_status begin(lf_context *context, const lf_tensor *samples, const lf_t
     return lf_view_check_apart(&given->counts, &given->count);
 }
 
+/* Every back end derives edges on the host, so the caller's rounding and flushing must not count.
+ */
 static lf_status run(lf_context *context, const lf_histogram_plan *plan) {
     if (plan->channels == 0)
         return LF_OK;
-    if (!lf_context_is_cpu(context))
-        return lf_histogram_gpu(context, plan);
-    return context->reference ? lf_histogram_reference(context, plan)
-                              : lf_histogram_cpu(context, plan);
+    uint64_t mode = lf_float_mode();
+    bool standard = (mode & ~(uint64_t)LF_FLOAT_FLAGS) == LF_STANDARD_FLOAT_MODE;
+    if (!standard)
+        lf_set_float_mode(LF_STANDARD_FLOAT_MODE);
+    lf_status status = !lf_context_is_cpu(context) ? lf_histogram_gpu(context, plan)
+                       : context->reference        ? lf_histogram_reference(context, plan)
+                                                   : lf_histogram_cpu(context, plan);
+    if (!standard)
+        lf_set_float_mode(mode);
+    return status;
 }
 
 lf_status lf_histogram_even(lf_context *context, const lf_tensor *samples,

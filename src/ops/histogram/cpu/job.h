@@ -32,7 +32,7 @@ typedef struct lf_histogram_job {
 
 enum { LF_BYTE_VALUES = 256 };
 
-void lf_histogram_work(const void *job, lf_member *member);
+void lf_histogram_work(const void *shared, lf_member *member);
 
 LF_INLINE lf_counts lf_counts_from(const lf_counts *counts, int64_t channel, uint32_t bin) {
     return (lf_counts){lf_count_at(counts, channel, bin), counts->stride, 0, counts->size};

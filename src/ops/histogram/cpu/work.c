@@ -34,7 +34,7 @@ static void aim_finders(part *self, uint32_t first_bin) {
     for (int64_t member = 0; member < self->channels; member++) {
         lf_bin_finder *finder = &self->finders[member];
         if (!job->own_tables &&
-            (member > 0 || (self->number >= 0 && finder->first_bin == first_bin))) {
+            (member > 0 || (self->number >= 0 && self->finders[0].first_bin == first_bin))) {
             *finder = self->finders[0];
             continue;
         }
@@ -186,6 +186,7 @@ void lf_histogram_work(const void *shared, lf_member *member) {
     self.job = job;
     self.memory = member->memory;
     self.number = -1;
+    self.counted = self.finders[0].first_bin = 0;
     for (lf_range tasks; lf_member_next(member, &tasks);)
         for (int64_t task = tasks.first; task < tasks.end; task++) {
             int64_t number = task / job->part_tasks,

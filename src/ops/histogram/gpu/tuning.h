@@ -11,6 +11,7 @@ enum {
     LF_HISTOGRAM_TEAM = 256,          /* threads on one piece of a row, at most */
     LF_HISTOGRAM_LONG_ROW = 8,        /* pieces; the teams of a longer one */
     LF_HISTOGRAM_LONG_TEAM = 248,     /* leave a warp free to clear the counts */
+    LF_HISTOGRAM_LINE_BYTES = 128,    /* of the cache */
     LF_HISTOGRAM_SHORT_AXIS = 32,     /* threads lie across a shorter one, and do not walk it */
     LF_HISTOGRAM_RAGGED_BYTES = 1024, /* a shorter row takes vectors only if it is made of them */
     LF_HISTOGRAM_PERIOD = 16,         /* the longest pixel of bytes that is read in vectors */

@@ -51,6 +51,16 @@ static void choose_vectors(const lf_histogram_plan *plan, lf_sample_walk *walk) 
     walk->ragged = walk->vectors && ragged;
 }
 
+/* For `across` threads that each load `size` bytes. A team reads whole cache lines, if it need not
+ * be much narrower for that. */
+static int64_t long_team_width(int64_t across, int64_t size) {
+    int64_t widest = LF_MAXIMUM(LF_HISTOGRAM_LONG_TEAM / across, 1);
+    int64_t grain = LF_MAXIMUM(LF_HISTOGRAM_LINE_BYTES / (across * size & -(across * size)), 1);
+    while (grain > widest / 2 && grain > 1)
+        grain /= 2;
+    return widest / grain * grain;
+}
+
 uint32_t lf_histogram_plan_walk(const lf_histogram_plan *plan, int64_t channels, int64_t most,
                                 lf_sample_walk *walk) {
     walk->size = plan->size;
@@ -71,8 +81,8 @@ uint32_t lf_histogram_plan_walk(const lf_histogram_plan *plan, int64_t channels,
     int64_t pieces = lf_divide_up(needed, widest);
     int64_t width = lf_divide_up(needed, pieces) * grain;
     if (pieces > LF_HISTOGRAM_LONG_ROW) {
-        widest = LF_MAXIMUM(LF_HISTOGRAM_LONG_TEAM / (group * across * grain), 1);
-        widest -= walk->vectors && widest > 8 ? widest % 2 : 0; /* for whole sectors */
+        widest =
+            long_team_width(group * across * grain, walk->vectors ? LF_VECTOR_SIZE : walk->size);
         pieces = lf_divide_up(needed, widest);
         width = widest * grain;
     }

@@ -151,6 +151,13 @@ LF_DEVICE piece piece_at(const lf_sample_walk *walk, const task *work, const sea
 /* `size` is a constant in these two. Absent items are zeros. */
 LF_DEVICE void load_singly(const piece *from, uint32_t size, word samples[EACH]) {
     const char *at = from->first;
+    if (size < 8 && from->count == EACH) { /* narrow samples have few instructions to spare */
+        LF_KEEP_BRANCH(size);
+        LF_UNROLL
+        for (uint32_t i = 0; i < EACH; i++, at += from->step)
+            samples[i] = (word)lf_load_bits(lf_global((uintptr_t)at), size);
+        return;
+    }
     LF_UNROLL
     for (uint32_t i = 0; i < EACH; i++, at += from->step)
         samples[i] = i < from->count ? (word)lf_load_bits(lf_global((uintptr_t)at), size) : 0;
