@@ -94,6 +94,8 @@ LF_DEVICE void take_chunks(const team *self, pass *run, const LF_GLOBAL chunk *c
     for (word first = (word)run->part * tile_chunks; first < count; first += step) {
         word numbers[KEYS_EACH], start = head + (first << levels);
         uint32_t real = load_tile(self, chunks + first, count - first, numbers);
+        if (WIDE || levels > 2) /* too few bytes would be in flight */
+            prefetch_tile(chunks, first + step, count, tile_chunks);
         number_keys(&self->job->numbering, numbers, KEYS_EACH);
         word least = numbers[0];
         LF_UNROLL

@@ -34,6 +34,14 @@ LF_DEVICE uint32_t load_tile(const team *self, const LF_GLOBAL chunk *chunks, wo
                                          : load_chunks(chunks, left, keys, 1);
 }
 
+/* Has the cache fetch the `length` chunks from `first` on, as far as there are `count`. */
+LF_DEVICE void prefetch_tile(const LF_GLOBAL chunk *chunks, word first, word count,
+                             uint32_t length) {
+    uint32_t own = own_rank() * (LF_CACHE_LINE / sizeof(chunk));
+    if (own < length && first + own < count)
+        lf_prefetch((const chunk *)(chunks + first + own));
+}
+
 /* The place in the tile of a thread's key, where chunks have 2^levels. */
 LF_DEVICE uint32_t place_of(uint32_t slot, uint32_t levels) {
     uint32_t group = slot / LEAST_CHUNK_KEYS * LEAST_CHUNK_KEYS;
