@@ -19,13 +19,13 @@ LF_DEVICE void write_ranked(const team *self, const void *state, uint32_t rank, 
 /* Ranks all of a short source, or of one that has few entries beside the wanted ones. */
 LF_DEVICE bool is_taken_whole(const team *self, const quest *task) {
     word length = task->from.length;
-    return !task->shared && length <= self->job->capacity &&
+    return !task->shared && length <= self->capacity &&
            (length <= DIRECT || task->wanted.end - task->wanted.first >= length / 2);
 }
 
 /* Writes the wanted ranks of the source, half of the team's capacity at a time. */
 LF_DEVICE void write_ranks(const team *self, quest task) {
-    uint32_t capacity = self->job->capacity;
+    uint32_t capacity = self->capacity;
     word end = task.wanted.end;
     LF_ROLLED
     while (task.wanted.first < end) {

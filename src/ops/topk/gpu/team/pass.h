@@ -44,10 +44,10 @@ LF_DEVICE void take_entries(const team *self, bool shared, const entry *entries,
         return;
     }
     uint32_t more = LF_COUNT_ONES(inside), slot = lf_shared_add(&self->table->inside, more);
-    if (slot + more <= self->job->capacity) {
+    if (slot + more <= self->capacity) {
         store_entries(self->entries + slot, entries, inside, count);
     } else if (shared) {
-        if (slot <= self->job->capacity)
+        if (slot <= self->capacity)
             self->table->kept = slot;
         /* Once the room is full, its count must not go on to wrap. */
         const sharing *with = &table->with;

@@ -44,7 +44,7 @@ LF_DEVICE sample plan_sample(const team *self, word length, window wanted, word 
     uint32_t most =
         (uint32_t)LF_MINIMUM(LF_MAXIMUM(length / LF_LEAST_STRETCH, THREADS),
                              LF_MINIMUM(teams * LF_MOST_SAMPLES_EACH * THREADS, LF_MOST_SAMPLES));
-    uint32_t fitting = (uint32_t)LF_MINIMUM(room, self->job->capacity);
+    uint32_t fitting = (uint32_t)LF_MINIMUM(room, self->capacity);
     uint32_t count = 1U << floor_log2(LF_MINIMUM(
                          LF_MAXIMUM((word)(rough_root((float)length) * 2), THREADS), most));
     count = share * (float)count <= (float)THREADS / 4 ? count : THREADS;

@@ -64,7 +64,7 @@ typedef struct quest {
 } quest;
 
 LF_DEVICE word room_for(const team *self, const quest *task) {
-    return task->shared ? self->table->with.room : self->job->capacity;
+    return task->shared ? self->table->with.room : self->capacity;
 }
 
 LF_DEVICE sample sample_for(const team *self, const quest *task) {

@@ -99,7 +99,7 @@ LF_DEVICE void hand_in_entries(const team *self, uint32_t first, uint32_t count)
 LF_DEVICE void hand_in_pass(const team *self) {
     team_table *table = self->table;
     sharing *with = &table->with;
-    uint32_t count = table->inside > self->job->capacity ? table->kept : table->inside;
+    uint32_t count = table->inside > self->capacity ? table->kept : table->inside;
     if (own_rank() == 0 && table->below)
         lf_device_add64(&with->board->below, table->below);
     if (table->search.counts) {

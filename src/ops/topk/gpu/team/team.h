@@ -82,14 +82,15 @@ typedef struct team_table {
 typedef struct team {
     const lf_topk_job *job;
     team_table *table;
-    entry *entries; /* these three have the job's capacity, and a few spare slots */
+    entry *entries; /* these three have the capacity, and a few spare slots */
     uint16_t *bin_of, *order;
+    uint32_t capacity; /* a copy: a choice among loads would put the job in AMD's scratch memory */
 } team;
 
 LF_DEVICE team team_in(const lf_topk_job *job, team_table *table, char *slots) {
     uint32_t count = job->capacity + LF_TOPK_SPARE_SLOTS;
     uint16_t *bin_of = (uint16_t *)(slots + count * sizeof(entry));
-    return (team){job, table, (entry *)slots, bin_of, bin_of + count};
+    return (team){job, table, (entry *)slots, bin_of, bin_of + count, job->capacity};
 }
 
 /* Hidden, or all that follows from it would be computed at the start, and fill the registers. */
