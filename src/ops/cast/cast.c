@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "core/options.h"
 #include "ops/cast/cpu/run.h"
+#include "ops/cast/entry.h"
 #include "ops/cast/plan.h"
 
 static uint64_t reference_item(const void *argument, const uint64_t *codes) {
@@ -18,11 +19,10 @@ static bool may_round(lf_type to, lf_type from) {
     return to == LF_F64 ? lf_code_bits(from) == 64 : to != LF_F32 || !lf_fits_f32(from);
 }
 
-lf_status lf_cast(lf_context *context, const lf_tensor *input_tensor,
-                  const lf_tensor *output_tensor, const lf_cast_options *given) {
+lf_status lf_cast_operands(lf_context *context, const lf_tensor *input_tensor,
+                           const lf_tensor *output_tensor, const lf_cast_options *given) {
     lf_cast_options options;
     lf_view input, output;
-    LF_TRY(lf_context_begin(context));
     LF_TRY(lf_options_read(given, &options, sizeof options));
     LF_TRY(lf_context_view(context, input_tensor, "input", &input));
     LF_TRY(lf_context_view(context, output_tensor, "output", &output));
@@ -45,4 +45,10 @@ lf_status lf_cast(lf_context *context, const lf_tensor *input_tensor,
     if (context->reference)
         return lf_map_reference(context, &map, reference_item, &job);
     return lf_cast_cpu(context, &map, job);
+}
+
+lf_status lf_cast(lf_context *context, const lf_tensor *input, const lf_tensor *output,
+                  const lf_cast_options *options) {
+    LF_TRY(lf_context_begin(context));
+    return lf_cast_operands(context, input, output, options);
 }

@@ -5,8 +5,7 @@
 #include "backend/context.h"
 #include "backend/held_scratch.h"
 #include "core/error.h"
-
-#include <lanefold/cast.h>
+#include "ops/cast/entry.h"
 
 #include <inttypes.h>
 
@@ -37,7 +36,7 @@ lf_status lf_copy_dense(lf_context *context, const lf_view *view, void *dense, b
     lf_type type = types[lf_log2_up(lf_stored_bits(view->type) / 8)];
     lf_tensor given = {view->data, view->device, view->rank, type, view->shape, steps};
     lf_tensor copy = {dense, context->processor->device, view->rank, type, view->shape};
-    return lf_cast(context, back ? &copy : &given, back ? &given : &copy, nullptr);
+    return lf_cast_operands(context, back ? &copy : &given, back ? &given : &copy, nullptr);
 }
 
 lf_status lf_compact(lf_context *context, const lf_compaction *plan, lf_key_terms terms) {

@@ -3,10 +3,9 @@
  * the candidates that a search gathers, or else of all keys. */
 #include "backend/held_scratch.h"
 #include "core/error.h"
+#include "ops/cast/entry.h"
 #include "ops/sort/entry.h"
 #include "ops/topk/gpu/launch.h"
-
-#include <lanefold/cast.h>
 
 /* Whether the next line's key is nearer than the line's next. */
 static bool lies_across(const lf_topk_plan *plan) {
@@ -81,7 +80,7 @@ static lf_status search_copy(lf_context *context, lf_topk_job *job, char *copy) 
     lf_tensor to = {copy, context->processor->device, rank, types[lf_log2_up(plan->key_size)],
                     shape};
     lf_tensor from = {(char *)plan->keys, to.device, rank, to.type, shape, strides};
-    LF_TRY(lf_cast(context, &from, &to, nullptr));
+    LF_TRY(lf_cast_operands(context, &from, &to, nullptr));
     plan->keys = plan->keys_low = copy;
     plan->keys_high = copy + plan->line_count * plan->along.length * plan->key_size;
     make_dense(&plan->lines, &plan->along, LF_TOPK_KEYS, plan->key_size);

@@ -5,10 +5,9 @@
 #include "ops/sort/gpu/rows/rows.h"
 #include "backend/held_scratch.h"
 #include "core/error.h"
+#include "ops/cast/entry.h"
 #include "ops/sort/gpu/radix/radix.h"
 #include "ops/sort/gpu/rows/launch.h"
-
-#include <lanefold/cast.h>
 
 typedef struct turning {
     const lf_sort_plan *plan;
@@ -121,16 +120,17 @@ static lf_status sort_part(lf_context *context, const turning *self, const lf_so
     scratch.body = (char *)scratch.body + self->bytes[0] + self->bytes[1];
     for (int input = LF_KEYS; input < LF_MOST_OPERANDS; input += 2)
         if (self->turned[input])
-            LF_TRY(lf_cast(context, describe(context, job, lines, input, &given),
-                           describe(context, &dense, &dense_lines, input, &copy), nullptr));
+            LF_TRY(lf_cast_operands(context, describe(context, job, lines, input, &given),
+                                    describe(context, &dense, &dense_lines, input, &copy),
+                                    nullptr));
     lf_axes merged = dense_lines;
     lf_axes_normalise(&merged);
     LF_TRY(self->by_radix ? sort_long_lines(context, self, &dense, &merged)
                           : lf_sort_in_tiles(context, &dense, &merged, nullptr, scratch));
     for (int output = LF_SORTED_KEYS; output < LF_MOST_OPERANDS; output += 2)
         if (self->turned[output])
-            LF_TRY(lf_cast(context, describe(context, &dense, &dense_lines, output, &copy),
-                           describe(context, job, lines, output, &given), nullptr));
+            LF_TRY(lf_cast_operands(context, describe(context, &dense, &dense_lines, output, &copy),
+                                    describe(context, job, lines, output, &given), nullptr));
     return LF_OK;
 }
 
