@@ -46,7 +46,8 @@ typedef struct lf_count_board {
     uint64_t *words;
     uint32_t starts[LF_BOARD_LEVELS]; /* of each level's entries */
     uint32_t levels;                  /* 0 if there is one tile */
-    uint32_t entry_words;             /* 1 or 2 */
+    uint32_t steps[LF_BOARD_LEVELS];  /* from one to the next, in words */
+    uint32_t nap;                     /* the nanoseconds before a tile first looks */
 } lf_count_board;
 
 typedef struct lf_compact_arguments {

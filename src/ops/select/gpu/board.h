@@ -18,6 +18,7 @@
 #include "ops/select/gpu/stage.h"
 
 #include <lanefold/kernel/deadline.h>
+#include <lanefold/kernel/vendor/nap.h>
 #include <lanefold/kernel/vendor/update.h>
 
 enum { COUNT_BITS = 40 };
@@ -29,7 +30,7 @@ typedef struct board {
 } board;
 
 LF_DEVICE uint64_t *entry_at(board self, uint32_t level, uint32_t index) {
-    return self.words + (self.shape->starts[level] + index * self.shape->entry_words);
+    return self.words + (self.shape->starts[level] + index * self.shape->steps[level]);
 }
 
 LF_DEVICE uint32_t index_at(uint32_t level, uint32_t number) {
@@ -67,6 +68,8 @@ LF_DEVICE uint64_t await_count(board self, uint32_t level, uint32_t index, uint3
 LF_DEVICE int64_t count_before(board self, uint32_t number, uint32_t word) {
     enum { LOW_BITS = COUNT_BITS / 2 };
     uint64_t seen[LF_BOARD_LEVELS], deadline = 0, sum = 0;
+    if (self.shape->nap > 0)
+        lf_nap(self.shape->nap);
     LF_UNROLL
     for (uint32_t level = 0; level < LF_BOARD_LEVELS; level++)
         seen[level] = warp_lane() < index_at(level, number) % LF_WARP ? 0 : whole_at(level);

@@ -3,8 +3,11 @@
 #include "core/error.h"
 #include "ops/common/gpu/header.h"
 #include "ops/select/gpu/arguments.h"
+#include "ops/select/gpu/tuning.h"
 
 #include <inttypes.h>
+
+enum { LINE_WORDS = LF_CACHE_LINE / sizeof(uint64_t) };
 
 static const char *const kernel_names[] = {"compact"};
 
@@ -15,16 +18,22 @@ static lf_module modules[] = {
     [8] = {"select_plain_u64", kernel_names},
 };
 
+/* Looks at a cache line hold up the additions to it. So where there are many tiles, they wait a
+ * little before they look, and each entry that they share has a line of its own. */
 static lf_status prepare_board(lf_context *context, lf_compact_arguments *self, int64_t tiles) {
     lf_count_board *board = &self->board;
-    uint32_t words = 0;
-    board->entry_words = self->plan.test_count > 1 || self->plan.lengths.size > 0 ? 2 : 1;
+    uint32_t words = 0,
+             entry_words = self->plan.test_count > 1 || self->plan.lengths.size > 0 ? 2 : 1;
+    bool busy = tiles >= LF_BUSY_BOARD_TILES;
+    board->nap = busy ? LF_BOARD_NAP : 0;
     for (int64_t entries = tiles; entries > 1; entries = lf_divide_up(entries, LF_WARP)) {
         if (board->levels == LF_BOARD_LEVELS)
             return LF_FAIL(LF_ERROR_ARGUMENT,
                            "the input needs %" PRId64 " tiles, and a GPU takes 2^25", tiles);
+        uint32_t step = board->steps[board->levels] =
+            busy && board->levels > 0 ? LINE_WORDS : entry_words;
         board->starts[board->levels++] = words;
-        words += (uint32_t)lf_round_up(entries * board->entry_words, LF_CACHE_LINE / 8);
+        words += (uint32_t)lf_round_up(entries * step, LINE_WORDS);
     }
     self->alternating = words <= LF_HEADER_SLOT_WORDS;
     self->resident =
