@@ -218,7 +218,7 @@ const family histogram_cases = {
     .types = all_types,
     .type_count = WHOLE_BYTE_TYPE_COUNT,
     .favoured_types = 7,
-    .share = 2,
+    .share = 1,
     .huge_divisor = 16,
     .shapes =
         {

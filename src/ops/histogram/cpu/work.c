@@ -186,7 +186,7 @@ void lf_histogram_work(const void *shared, lf_member *member) {
     self.job = job;
     self.memory = member->memory;
     self.number = -1;
-    self.counted = self.finders[0].first_bin = 0;
+    self.first_channel = self.channels = self.counted = self.finders[0].first_bin = 0;
     for (lf_range tasks; lf_member_next(member, &tasks);)
         for (int64_t task = tasks.first; task < tasks.end; task++) {
             int64_t number = task / job->part_tasks,

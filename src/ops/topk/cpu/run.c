@@ -108,9 +108,11 @@ static void plan_workers(lf_topk_job *job) {
     job->workers.size =
         (int32_t)LF_MAXIMUM(LF_MINIMUM(workers, allowed / (job->at.end + sorting)), 1);
     job->workers.member_bytes = LF_CACHE_LINE + job->at.end;
+    int64_t spare = allowed - job->workers.size * (job->at.end + sorting);
     if ((job->workers.size == 1 || plan->segments.offsets) &&
         job->list_items < length / LF_TOPK_SLOTTED_PART + LF_TOPK_HELD_KEYS)
-        job->slot_items = 2 * job->list_items;
+        job->slot_items =
+            LF_MINIMUM(2 * job->list_items, LF_MAXIMUM(spare, 0) / (job->word_size + 8));
 }
 
 /* Plans a sort of pairs that has a line for each worker. It needs spare memory only for lines that
