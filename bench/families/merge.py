@@ -90,7 +90,7 @@ class Merge(Case):
         }
 
     def scratch_bound(self, x: Tensor, outputs: Sequence[Tensor]) -> int:
-        return 0
+        return sum(output.nbytes for output in outputs) // 100
 
     def checker(self, x: Tensor, offsets: Tensor | None) -> Checker:
         assert offsets is not None

@@ -19,7 +19,7 @@ void sort_operand(test_case *self, operand which, int32_t axis, bool descending)
     lf_context *context;
     check(lf_context_create(
         cpu,
-        &(lf_context_options){sizeof(lf_context_options), .reference = self->name.size < HUGE_SIZE},
+        &(lf_context_options){sizeof(lf_context_options), .reference = item_count(&keys) < 1 << 16},
         &context));
     check(lf_sort(context, &tensor, &tensor,
                   &(lf_sort_options){sizeof(lf_sort_options), axis, descending}));

@@ -4,7 +4,7 @@
 #include "cases/compaction.h"
 #include "cases/keys.h"
 
-/* Sorts an operand's keys along an axis, with the reference. */
+/* Sorts an operand's keys along an axis. */
 void sort_operand(test_case *self, operand which, int32_t axis, bool descending);
 
 /* Gives two operands that have their contents keys of one pattern, and many in common. */

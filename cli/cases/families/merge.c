@@ -31,6 +31,10 @@ static void draw(generator *random, test_case *self) {
     if (!self->basic && one_in(random, 24))
         self->type = all_types[random_between(random, PADDED_TYPES_START, TYPE_COUNT - 1)];
     draw_input(random, 1, self);
+    /* Of each width, one basic case is so long that its paths are found by a launch of their own.
+     */
+    if (self->basic && self->operation == KEYS && kind_of(self->type) == KIND_UNSIGNED)
+        self->layouts[INPUT].shape[0] = width_of(self->type) == 64 ? 400000 : 700000;
     int64_t total = self->layouts[INPUT].shape[0], few = random_magnitude(random, total + 1) - 1;
     const int64_t splits[] = {few, total - few, total / 2, random_between(random, 0, total)};
     int64_t split = self->basic ? total / 3 : PICK(random, splits),
@@ -86,7 +90,7 @@ static lf_status merge(const test_case *self, lf_context *context, const lf_tens
                           &options);
 }
 
-static size_t scratch(const test_case *) { return 0; }
+static size_t scratch(const test_case *self) { return input_bytes(self) / 100; }
 
 const family merge_cases = {
     .name = "merge",

@@ -2,45 +2,40 @@
  * registers*.csv belong with them. */
 #pragma once
 
-#include <lanefold/kernel/vendor/compiler.h>
-
-#include <stdint.h>
-
 /* Merges on a GPU. */
 enum {
     LF_MERGE_BLOCK = 256,
-    LF_MERGE_TILES = 31,                   /* that a block takes at most */
-    LF_MERGE_BLOCKS_PER_UNIT = 6,          /* that its registers allow */
-    LF_MERGE_OTHER_SHARED_BYTES = 3 << 10, /* of a block, beside its stages */
+    LF_MERGE_TILES = 7,                    /* that a block takes at most */
+    LF_MERGE_BLOCKS_PER_UNIT = 5,          /* that its registers allow */
+    LF_MERGE_OTHER_SHARED_BYTES = 2 << 10, /* of a block, beside its stages */
+    LF_MERGE_BLOCK_BYTES = 28 << 10,       /* that a block of a large merge writes at least */
     LF_MERGE_TILE_VALUE_BYTES = 128 << 10,
     LF_PREFETCHED_VALUE_BYTES = 32,
     LF_MERGE_LEAST_TILE = 256, /* when tiles shrink so that a small input fills the device */
-    LF_FEW_PATH_LANES = 8,     /* that search global memory together, where its traffic counts, */
-    LF_MANY_PATH_LANES = 32    /* and where its latency does */
+    /* Lanes that search global memory together: more of them wait less, and read more. */
+    LF_FEW_PATH_LANES = 4,
+    LF_SOME_PATH_LANES = 8,
+    LF_MANY_PATH_LANES = 32
 };
 
-#ifndef EACH4
-#define EACH4 15
-#define EACH8 9
-#endif
 /* A thread's keys. An odd number keeps neighbouring threads on different banks. */
-LF_INLINE uint32_t lf_merge_each(uint32_t key_size) { return key_size == 8 ? EACH8 : EACH4; }
+#define LF_MERGE_EACH(key_size) ((key_size) == 8 ? 11U : (key_size) == 4 ? 15U : 19U)
 
 /* Searches on a GPU. */
 enum {
     LF_SEARCH_BLOCK = 256,
     LF_SEARCH_EACH = 4,
     LF_SAMPLED_EACH = 2, /* where the table has only samples of the line */
-    LF_SEARCH_BLOCKS_PER_UNIT = 4,
-
+    LF_SEARCH_BLOCKS_PER_UNIT = 10,
     LF_WHOLE_TABLE_BYTES = 32 << 10,
     LF_SAMPLE_TABLE_BYTES = 16 << 10,
     LF_LEAST_TABLE_QUERIES = 256, /* that a block has for one line */
     LF_WHOLE_LINE_FACTOR = 8,     /* keys a query, up to which reading a line whole is cheap */
     LF_LEAST_NARROWING_BOXES = 4,
-    LF_SEARCH_WINDOW = 4,     /* keys that one guess reads */
-    LF_SEARCH_GUESSES = 8,    /* before a search only bisects */
-    LF_LEAST_GUESSED_GAP = 8, /* keys between samples */
+    LF_SEARCH_WINDOW = 4,             /* keys that one guess reads */
+    LF_SEARCH_GUESSES = 8,            /* before a search only bisects */
+    LF_LEAST_GUESSED_GAP = 8,         /* keys between samples; */
+    LF_LEAST_NARROW_GUESSED_GAP = 64, /* and where queries are in order, and share their reads */
     LF_LEAST_GUESSING_LANES = 8
 };
 

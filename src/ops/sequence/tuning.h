@@ -7,13 +7,13 @@ enum { LF_SEQUENCE_BLOCK = 256 };
 /* Differences on a GPU. */
 enum {
     LF_DIFFERENCE_EACH = 8, /* items of a thread, in a box */
-    LF_DIFFERENCE_BLOCKS_PER_UNIT = 3,
+    LF_DIFFERENCE_BLOCKS_PER_UNIT = 4,
     LF_ROW_STAGE_BYTES = 24 << 10,
     LF_LEAST_ROW_STAGE_BYTES = 4 << 10, /* as it shrinks so that a small input fills the device */
     LF_ROW_BLOCKS_PER_UNIT = 8,
-    LF_LEAST_STAGED_BYTES = 2 << 10,  /* of a row that has a box to itself, in a large call */
-    LF_CROSSING_ITEMS = 8,            /* along the output, where the input lies in another order */
-    LF_FAR_NEIGHBOUR_BYTES = 2 << 20, /* which may have left the cache */
+    LF_EMPTIEST_STAGE = 12, /* boxes that fill less than one such part of it go item by item */
+    LF_CROSSING_ITEMS = 8,  /* along the output, where the input lies in another order */
+    LF_FAR_NEIGHBOUR_BYTES = 8 << 20, /* which may have left the cache */
 };
 
 /* Finding on a GPU. */
@@ -24,13 +24,14 @@ enum {
     LF_RUNS_EACH = 8,
     LF_TILE_RUNS = LF_SEQUENCE_BLOCK * LF_RUNS_EACH,
     LF_UNMEASURED_TILES = 8, /* so few are summed by every block, with no launch for that */
+    LF_WINDOW_WORDS_EACH = 4,
     LF_SUMS_EACH = 4,
     LF_MOST_CHUNKS = LF_SEQUENCE_BLOCK * LF_SUMS_EACH,
-    LF_TILE_COST_BYTES = 16 << 10, /* of output, that take as long as staging a tile */
+    LF_TILE_COST_BYTES = 32 << 10, /* of output, that take as long as staging a tile */
     LF_LEAST_SHARE_BYTES = 8 << 10,
-    LF_SHARE_BYTES = 512 << 10,
-    LF_DECODE_BLOCKS_PER_UNIT = 3, /* for which shares shrink */
-    LF_MOST_DECODE_BLOCKS_PER_UNIT = 64
+
+    LF_DECODE_BLOCKS_PER_UNIT = 3,     /* that the registers allow, */
+    LF_WIDE_DECODE_BLOCKS_PER_UNIT = 4 /* and for values of any width */
 };
 
 /* The CPU. Costs are in bytes read from the cache. */

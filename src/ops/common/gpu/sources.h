@@ -72,6 +72,7 @@ LF_INLINE void lf_move_units(const lf_sources *self, const lf_value_form *form, 
 /* All `threads`, a constant, call this. */
 LF_INLINE void lf_move_values(const lf_sources *self, const lf_value_form *form, uint32_t thread,
                               uint32_t threads) {
+    LF_FORGET(thread); /* or what follows from it would be kept in registers between calls */
     LF_ROLLED
     for (int64_t skipped = 0; skipped < form->units; skipped += LF_MOST_MOVED_UNITS) {
         LF_UNROLL

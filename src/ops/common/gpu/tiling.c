@@ -25,7 +25,8 @@ void lf_tiling_choose(const lf_axes *axes, int32_t items, int32_t extents[LF_MAX
         /* A length near the room would leave much of it empty. */
         bool near = length > room / FILLING_STEPS && length < room * FILLING_STEPS;
         bool divides = room % length == 0 || length % room == 0;
-        if (near && !divides && cuts == 0 && i > 0 && axes->axes[i - 1].length >= FILLING_STEPS)
+        if (near && !divides && cuts == 0 && i > 0 && extents[i - 1] == 0 &&
+            axes->axes[i - 1].length >= FILLING_STEPS)
             most = LF_MINIMUM(most, LF_MAXIMUM(room / FILLING_STEPS, 1));
         int64_t extent = LF_MINIMUM(length, most);
         if (length > most && length < most * FILLING_STEPS)

@@ -11,8 +11,6 @@
 
 enum { LF_MOST_CUTS = 2 }; /* axes along which the last box is short */
 
-enum { LF_FARTHEST_OFFSET = 7 << 28 }; /* none in a box reaches it */
-
 typedef struct lf_tiling {
     uint32_t boxes, inner_count, outer_count;
     /* Both lists have the quickest axis first. `cut` is 0, or a bit that names such an axis. */
@@ -96,7 +94,14 @@ LF_INLINE lf_tiling_box lf_tiling_get(const lf_tiling *tiling, lf_slots slots, u
     return box;
 }
 
-/* The thread's slots among a box's first `items`, which may be any positive number. */
+/* The item of `size` bytes, a constant, at a slot's offset from a box's address. The compiler would
+ * else widen each offset before the loop over boxes, and keep it in two registers. */
+LF_INLINE uintptr_t lf_slot_address(uintptr_t box, int32_t offset, int32_t size) {
+    LF_FORGET(offset);
+    return box + (uintptr_t)((int64_t)offset * size);
+}
+
+/* The thread's slots among a box's first `items`, which may be any number from 0 on. */
 LF_INLINE uint32_t lf_slots_before(int64_t items, uint32_t thread, uint32_t threads,
                                    uint32_t each) {
     uint32_t within = (uint32_t)LF_MINIMUM(items, threads * each);

@@ -6,13 +6,14 @@
 #include "ops/merge/plan.h"
 #include "ops/merge/tuning.h"
 
-enum { LF_MERGE_KERNEL, LF_DIRECT_KERNEL, LF_TABLE_KERNEL, LF_SAMPLED_KERNEL };
-enum { LF_MOST_PATH_STEPS = 32 };
+enum { LF_PATHS_KERNEL, LF_MERGE_KERNEL, LF_DIRECT_KERNEL, LF_TABLE_KERNEL, LF_SAMPLED_KERNEL };
+enum { LF_MOST_PATH_STEPS = 28, LF_SECTOR_BYTES = 32 /* the least that a GPU reads */ };
 
 typedef struct lf_merge_job {
     lf_merge_plan plan;
     lf_value_form form;
     uint64_t *fault;
+    int64_t *starts; /* of the tiles in the first run; null if each block finds its own */
     uint32_t tile_items, tiles;        /* a block's */
     uint32_t lane_bits;                /* 2 to the power of this many lanes search together */
     int64_t steps[LF_MOST_PATH_STEPS]; /* of that search, falling to 1 */
@@ -23,7 +24,7 @@ typedef struct lf_merge_job {
 
 /* A stage has room for two pieces at any alignment, and for what threads read around them. */
 LF_INLINE uint32_t lf_merge_stage_bytes(uint32_t key_size) {
-    return (uint32_t)lf_round_up((LF_MERGE_BLOCK + 1) * lf_merge_each(key_size) * key_size + 96,
+    return (uint32_t)lf_round_up((LF_MERGE_BLOCK + 1) * LF_MERGE_EACH(key_size) * key_size + 96,
                                  16);
 }
 
@@ -59,8 +60,9 @@ typedef struct lf_search_job {
     uint32_t levels; /* the table has 2 to the power of this many samples */
     uint32_t boxes;  /* a block's */
     uint32_t box_items;
-    bool upper, wide, guesses;
-    bool narrows; /* the queries lie along one axis, and have one line */
-    uint32_t least_gap, least_lanes;
+    bool upper, wide, dense; /* the last two say so of the indices, and of a line */
+    bool narrows;            /* the queries lie along one axis, and have one line */
+
+    lf_divisor prefetched; /* the length of lines that are, or else 1 */
     lf_tiling tiling;
 } lf_search_job;

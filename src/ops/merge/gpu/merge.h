@@ -1,9 +1,9 @@
-/* The merge of two runs in one launch, after Odeh and others' "Merge Path".
+/* The merge of two runs, after Odeh and others' "Merge Path".
  *
  * A block makes some neighbouring tiles of the result. Teams of lanes first search global memory
- * for where each tile starts in the runs. A tile's two pieces are then copied to one stage, where
- * each thread searches again and merges its own few keys into a second stage. The next tile's
- * pieces are on their way while this one is stored. */
+ * for where each tile starts in the runs; in a large merge, an earlier launch does. A tile's two
+ * pieces are then copied to one stage, where each thread searches again and merges its own few keys
+ * into a second stage. The next tile's pieces are on their way while this one is stored. */
 #pragma once
 
 #include "ops/merge/gpu/tile.h"
@@ -131,7 +131,11 @@ LF_DEVICE uint32_t list_tiles(const lf_merge_job *job, const int64_t lengths[2],
         return 0;
     uint32_t tiles = ((uint32_t)(end - first) - 1) / job->tile_items + 1,
              team = lf_thread_index() >> job->lane_bits;
-    if ((lf_thread_index() & -WARP) >> job->lane_bits <= tiles) {
+    if (job->starts) {
+        if (lf_thread_index() <= tiles)
+            list->starts[lf_thread_index()] =
+                job->starts[(int64_t)lf_block_index() * job->tiles + lf_thread_index()];
+    } else if ((lf_thread_index() & -WARP) >> job->lane_bits <= tiles) {
         int64_t taken = team <= tiles ? LF_MINIMUM(first + team * job->tile_items, end) : 0;
         int64_t start = FOR_KIND_OF(&job->plan.order, find_path, job, lengths, taken);
         if (team <= tiles)
@@ -144,6 +148,21 @@ LF_DEVICE uint32_t list_tiles(const lf_merge_job *job, const int64_t lengths[2],
                           &list->starts[lf_thread_index()]);
     lf_block_barrier();
     return tiles;
+}
+
+LF_KERNEL(merge_paths, LF_MERGE_BLOCK, lf_merge_job) {
+    const lf_merge_job *job = &arguments;
+    int64_t lengths[2],
+        tile = ((int64_t)lf_block_index() * LF_MERGE_BLOCK + lf_thread_index()) >> job->lane_bits;
+    lf_await_earlier_kernels();
+    LF_UNROLL
+    for (int run = 0; run < 2; run++) {
+        lengths[run] = lf_count_read(&job->plan.counts[run]);
+        if (!lf_count_allows(&job->plan.counts[run], lengths[run]))
+            return;
+    }
+    int64_t taken = LF_MINIMUM(tile * job->tile_items, lengths[0] + lengths[1]);
+    job->starts[tile] = FOR_KIND_OF(&job->plan.order, find_path, job, lengths, taken);
 }
 
 LF_KERNEL(merge_tiles, LF_MERGE_BLOCK, lf_merge_job) {

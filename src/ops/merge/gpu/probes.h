@@ -38,13 +38,8 @@ LF_DEVICE int64_t bisect(const lf_search_job *job, lf_line keys, number target, 
     return low;
 }
 
-/* Whether bisect_all can take so many keys. */
-LF_DEVICE bool is_near(const lf_search_job *job, int64_t keys) {
-    return keys < INT32_MAX && lf_magnitude(job->keys.stride) <= INT32_MAX;
-}
-
 /* Searches `range` - 1 keys from each of `each` starts at once, by steps that all threads share.
- * `each` is a constant. */
+ * `each` is a constant. The range and the stride fit 31 bits. */
 LF_DEVICE void bisect_all(const lf_search_job *job, uint32_t each, const char *const *starts,
                           const number *targets, uint32_t range, uint32_t *found) {
     LF_UNROLL

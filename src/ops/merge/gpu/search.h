@@ -23,11 +23,10 @@ LF_DEVICE void answer_directly(const lf_search_job *job, const table *line,
     uint32_t found[LF_SEARCH_EACH];
     LF_UNROLL
     for (uint32_t i = 0; i < LF_SEARCH_EACH; i++)
-        starts[i] =
-            lf_global((uintptr_t)line->keys.data +
-                      (uintptr_t)((int64_t)(own->slots >> i & 1 ? offsets[i][LF_LINE_OF_KEYS] : 0) *
-                                  KEY_SIZE));
-    bool near = is_near(job, line->length);
+        starts[i] = lf_global(lf_slot_address((uintptr_t)line->keys.data,
+                                              own->slots >> i & 1 ? offsets[i][LF_LINE_OF_KEYS] : 0,
+                                              KEY_SIZE));
+    bool near = line->length < INT32_MAX && lf_magnitude(job->keys.stride) <= INT32_MAX;
     bisect_all(job, LF_SEARCH_EACH, starts, own->targets, near ? (uint32_t)line->length + 1 : 1,
                found);
     LF_UNROLL
@@ -39,23 +38,21 @@ LF_DEVICE void answer_directly(const lf_search_job *job, const table *line,
 
 /* Guesses pay where each probe is a scattered read: not where a warp's queries share their keys,
  * nor in long runs of equal keys. */
-LF_DEVICE bool should_guess(const lf_search_job *job, const table *line, uint32_t found) {
+LF_DEVICE bool should_guess(const lf_search_job *job, uint32_t found) {
     uint32_t next = LF_MINIMUM(found + 1, (1U << job->levels) - 1), before = LF_MAXIMUM(found, 2);
     bool flat = *sample_at(job, next) == *sample_at(job, next + 1) ||
                 *sample_at(job, before) == *sample_at(job, before - 1);
     bool apart = found - lf_shuffle_word(found, 0, WARP) + 1 > 2;
-    return LF_COUNT_ONES((uint32_t)lf_warp_ballot(apart && !flat, WARP)) >= job->least_lanes &&
-           job->guesses && line->gap >= job->least_gap;
+    return LF_COUNT_ONES((uint32_t)lf_warp_ballot(apart && !flat, WARP)) >= LF_LEAST_GUESSING_LANES;
 }
 
 /* `found` counts the samples under the target. */
 LF_DEVICE int64_t answer_alone(const lf_search_job *job, const table *line, number target,
                                uint32_t found, bool guesses) {
     uint32_t samples = 1U << job->levels;
-    int64_t low = found > 0 ? LF_MINIMUM(line->first + found * line->gap, line->length) : 0;
-    int64_t high = found < samples
-                       ? LF_MINIMUM(line->first + (found + 1) * line->gap - 1, line->length)
-                       : line->length;
+    int64_t low = found > 0 ? LF_MINIMUM(sample_end(line, found), line->length) : 0;
+    int64_t high =
+        found < samples ? LF_MINIMUM(sample_end(line, found + 1) - 1, line->length) : line->length;
     if (!guesses || found == 0 || found == samples || high + LF_SEARCH_WINDOW > line->length)
         return bisect(job, line->keys, target, low, high);
     interval around = {0, (int32_t)(high - low), *sample_at(job, found),
@@ -67,14 +64,15 @@ LF_DEVICE void answer_by_samples(const lf_search_job *job, const table *line, qu
     enum { EACH = LF_SAMPLED_EACH };
     uint32_t found[EACH], samples = 1U << job->levels;
     descend(job, EACH, own->targets, found);
-    bool near = is_near(job, 2 * line->gap), guesses = should_guess(job, line, found[0]) && near;
-    bool outside = !near || line->gap > line->length;
-    LF_UNROLL
-    for (uint32_t i = 0; i < EACH; i++)
-        outside |= own->slots >> i & 1 &&
-                   (found[i] == 0
-                        ? line->first > 0
-                        : found[i] == samples && line->first + samples * line->gap < line->length);
+    bool guesses = line->gap >= line->least_guessed_gap && should_guess(job, found[0]);
+    bool outside = line->length == 0;
+    if (job->narrows) {
+        uint32_t least = line->first > 0,
+                 most = samples - (sample_end(line, samples) < line->length);
+        LF_UNROLL
+        for (uint32_t i = 0; i < EACH; i++)
+            outside |= own->slots >> i & 1 && found[i] - least > most - least;
+    }
     if (guesses || outside) {
         LF_UNROLL
         for (uint32_t i = 0; i < EACH; i++)
@@ -85,12 +83,11 @@ LF_DEVICE void answer_by_samples(const lf_search_job *job, const table *line, qu
     const char *starts[EACH];
     LF_UNROLL
     for (uint32_t i = 0; i < EACH; i++) {
-        own->answers[i] =
-            LF_MINIMUM(line->first + found[i] * line->gap, line->length - (line->gap - 1));
+        own->answers[i] = LF_MINIMUM(sample_end(line, found[i]), line->length - (line->gap - 1));
         starts[i] = lf_global((uintptr_t)line->keys.data +
-                              (uintptr_t)(own->answers[i] * line->keys.stride));
+                              (uintptr_t)(own->answers[i] * (int32_t)job->keys.stride));
     }
-    bisect_all(job, EACH, starts, own->targets, (uint32_t)line->gap, found);
+    bisect_all(job, EACH, starts, own->targets, line->gap, found);
     LF_UNROLL
     for (uint32_t i = 0; i < EACH; i++)
         own->answers[i] += found[i];
@@ -104,24 +101,36 @@ LF_DEVICE lf_tiling_box open_box(const lf_search_job *job, uint32_t each, lf_slo
     if (job->query_count.at)
         box.slots &= lf_slots_before(LF_MAXIMUM(wanted - (int64_t)index * job->box_items, 0),
                                      lf_thread_index(), LF_SEARCH_BLOCK, each);
-    const key *asked = (const key *)job->queries + box.at.of[LF_QUERIES];
+    uintptr_t asked = (uintptr_t)((const key *)job->queries + box.at.of[LF_QUERIES]);
     LF_UNROLL
     for (uint32_t i = 0; i < each; i++)
-        bits[i] = box.slots >> i & 1 ? asked[offsets[i][LF_QUERIES]] : 0;
+        bits[i] =
+            box.slots >> i & 1
+                ? *(const key *)lf_global(lf_slot_address(asked, offsets[i][LF_QUERIES], KEY_SIZE))
+                : 0;
     return box;
 }
 
+/* Short lines are read nearly whole, so each of the box's queries prefetches a part of its own. */
+LF_DEVICE void prefetch_lines(const lf_search_job *job, const lf_tiling_box *box,
+                              const int32_t (*offsets)[LF_MOST_OPERANDS], uint32_t part) {
+    uintptr_t first = (uintptr_t)((const key *)job->keys.data + box->at.of[LF_LINE_OF_KEYS] + part);
+    LF_UNROLL
+    for (uint32_t i = 0; i < LF_SEARCH_EACH; i++)
+        if (box->slots >> i & 1)
+            lf_prefetch(lf_global(lf_slot_address(first, offsets[i][LF_LINE_OF_KEYS], KEY_SIZE)));
+}
+
+/* `size`, an index's, is a constant. */
 LF_DEVICE void store_answers(const lf_search_job *job, uint32_t each, const queries *own,
                              const int32_t (*offsets)[LF_MOST_OPERANDS], int64_t first,
-                             int64_t length) {
+                             int32_t size) {
+    uintptr_t indices = (uintptr_t)(job->indices + first * size);
     LF_UNROLL
-    for (uint32_t i = 0; i < each; i++) {
-        int64_t answer = job->upper && own->targets[i] == 0 ? length : own->answers[i];
-        if (own->slots >> i & 1 && job->wide)
-            ((int64_t *)job->indices + first)[offsets[i][LF_INDICES]] = answer;
-        if (own->slots >> i & 1 && !job->wide)
-            ((int32_t *)job->indices + first)[offsets[i][LF_INDICES]] = (int32_t)answer;
-    }
+    for (uint32_t i = 0; i < each; i++)
+        lf_store_if(own->slots & 1U << i,
+                    lf_global(lf_slot_address(indices, offsets[i][LF_INDICES], size)), 0,
+                    (uint64_t)own->answers[i], (uint32_t)size);
 }
 
 /* `way` is a constant. A box's queries are loaded while the one before is searched. */
@@ -131,6 +140,7 @@ LF_DEVICE void search_boxes(const lf_search_job *job, search_way way) {
     lf_slots slots = lf_tiling_slots(&job->tiling, lf_thread_index(), LF_SEARCH_BLOCK, each,
                                      (uint32_t[LF_SEARCH_EACH]){}, offsets);
     table line = {job->keys, .whole = way == BY_TABLE};
+    line.least_guessed_gap = job->dense ? LF_LEAST_GUESSED_GAP : UINT32_MAX;
     int64_t wanted, tabled = INT64_MAX;
     lf_await_earlier_kernels();
     if (!lf_count_get(&job->count, job->fault, &line.length) ||
@@ -147,6 +157,8 @@ LF_DEVICE void search_boxes(const lf_search_job *job, search_way way) {
                      (lf_line){(char *)job->queries,
                                job->tiling.inner[0].strides[LF_QUERIES] * (int64_t)KEY_SIZE},
                      first_query, LF_MINIMUM((int64_t)end * job->box_items, wanted), &line);
+    uint32_t part = lf_thread_index() * (LF_SECTOR_BYTES / KEY_SIZE);
+    part -= lf_divide(part, &job->prefetched) * job->prefetched.value;
     key bits[LF_SEARCH_EACH];
     lf_tiling_box box = open_box(job, each, slots, offsets, index, wanted, bits);
     LF_ROLLED
@@ -164,6 +176,8 @@ LF_DEVICE void search_boxes(const lf_search_job *job, search_way way) {
         if (index < end)
             box = open_box(job, each, slots, offsets, index, wanted, bits);
         if (way == DIRECTLY) {
+            if (job->prefetched.value > 1 && index < end)
+                prefetch_lines(job, &box, offsets, part);
             answer_directly(job, &line, offsets, &own);
         } else if (way == BY_SAMPLES) {
             answer_by_samples(job, &line, &own);
@@ -174,7 +188,13 @@ LF_DEVICE void search_boxes(const lf_search_job *job, search_way way) {
             for (uint32_t i = 0; i < each; i++)
                 own.answers[i] = LF_MINIMUM(found[i], (uint32_t)line.length);
         }
-        store_answers(job, each, &own, offsets, first_index, line.length);
+        LF_UNROLL
+        for (uint32_t i = 0; i < each; i++)
+            own.answers[i] = job->upper && own.targets[i] == 0 ? line.length : own.answers[i];
+        if (job->wide)
+            store_answers(job, each, &own, offsets, first_index, 8);
+        else
+            store_answers(job, each, &own, offsets, first_index, 4);
     }
 }
 

@@ -13,7 +13,9 @@
 typedef struct table {
     lf_line keys;
     int64_t length; /* of the line */
-    int64_t first, gap;
+    int64_t first;
+    uint32_t gap;
+    uint32_t least_guessed_gap;
     bool whole; /* a constant: the gap is 1, and no key lies outside */
 } table;
 
@@ -23,6 +25,11 @@ LF_DEVICE number *table_slots(void) { return lf_shared_memory(); }
 LF_DEVICE number *sample_at(const lf_search_job *job, uint32_t sample) {
     uint32_t leaf = (1U << job->levels) + sample;
     return table_slots() + (leaf >> __builtin_ctz(leaf) >> 1);
+}
+
+/* The keys up to a sample, which is the last of them. */
+LF_DEVICE int64_t sample_end(const table *self, uint32_t sample) {
+    return self->first + (int64_t)((uint64_t)sample * self->gap);
 }
 
 /* Samples past the line's end get the greatest place. */
@@ -37,7 +44,7 @@ LF_DEVICE void fill_table(const lf_search_job *job, const table *self) {
         LF_UNROLL
         for (uint32_t i = 0; i < LF_SEARCH_EACH; i++) {
             uint32_t sample = own + i * LF_SEARCH_BLOCK;
-            int64_t index = self->whole ? sample - 1 : self->first + sample * self->gap - 1;
+            int64_t index = self->whole ? sample - 1 : sample_end(self, sample) - 1;
             exists[i] = sample <= samples && index < self->length;
             bits[i] = exists[i] ? key_at(self->keys, index) : 0;
         }
@@ -61,8 +68,11 @@ LF_DEVICE void descend(const lf_search_job *job, uint32_t each, const number *ta
     LF_ROLLED
     for (uint32_t level = 0; level < job->levels; level++) {
         LF_UNROLL
-        for (uint32_t i = 0; i < each; i++)
-            found[i] = 2 * found[i] + (*(const number *)(slots + found[i]) < targets[i] ? SLOT : 0);
+        for (uint32_t i = 0; i < each; i++) {
+            uint32_t side = *(const number *)(slots + found[i]) < targets[i] ? SLOT : 0;
+            LF_FORGET(side);
+            found[i] = 2 * found[i] + side;
+        }
     }
     LF_UNROLL
     for (uint32_t i = 0; i < each; i++)
@@ -71,7 +81,7 @@ LF_DEVICE void descend(const lf_search_job *job, uint32_t each, const number *ta
 
 LF_DEVICE void cover(const lf_search_job *job, int64_t first, int64_t end, table *self) {
     self->first = first;
-    self->gap = LF_MAXIMUM((end - first + (1 << job->levels) - 1) >> job->levels, 1);
+    self->gap = (uint32_t)LF_MAXIMUM((end - first + (1 << job->levels) - 1) >> job->levels, 1);
 }
 
 /* The block's queries from `first` up to `end` are probed at even steps. If those rise or fall, as
@@ -106,11 +116,13 @@ LF_DEVICE void narrow_table(const lf_search_job *job, lf_line queries, int64_t f
         found[0] += (votes & 0xFFFF) * step;
         found[1] += (votes >> 16) * step;
     }
+    if (job->dense)
+        self->least_guessed_gap = LF_LEAST_NARROW_GUESSED_GAP;
     /* A sample at each end that bounds the answers keeps them inside. */
     first = LF_MAXIMUM(found[0] - 1, 0);
     cover(job, first, LF_MINIMUM(LF_MAXIMUM(found[1], first) + 1, self->length), self);
     if (self->gap > 1) {
-        cover(job, first, found[1] + 2 * self->gap, self);
+        cover(job, first, found[1] + 2 * (int64_t)self->gap, self);
         self->first = LF_MAXIMUM(found[0] - self->gap, 0);
     }
 }

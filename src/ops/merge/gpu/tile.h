@@ -12,7 +12,7 @@
 #include <lanefold/kernel/vendor/copy.h>
 
 enum : uint32_t {
-    MERGE_EACH = KEY_SIZE == 8 ? EACH8 : EACH4,
+    MERGE_EACH = LF_MERGE_EACH(KEY_SIZE),
     TILE_KEYS = LF_MERGE_BLOCK * MERGE_EACH,
     CACHE_LINE = 128
 };

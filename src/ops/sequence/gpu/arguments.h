@@ -21,7 +21,7 @@ typedef struct lf_difference_job {
     lf_count count;
     uint64_t *fault;
     lf_type type;
-    bool trimmed, in_place, prefetches;
+    bool trimmed, in_place;
     const char *low, *high; /* the bytes that may be read */
 
     /* For boxes that must take turns (see boxes.h); else the pointers are null. */
@@ -35,14 +35,14 @@ typedef struct lf_difference_job {
     int64_t input_shift, output_shift; /* bytes, for each item that the count falls short by */
 
     /* By dense rows. If a box has several, the place along the axis is a row's number. */
-    int64_t row_items, row_count; /* in the output */
-    lf_divisor width;             /* of a box */
-    uint32_t rows;
-    uint32_t gap;            /* items that the input has between a box's rows */
-    uint32_t reach;          /* bytes to the neighbours if they are in the row; else 0 */
-    uint32_t second_stretch; /* where those that are not lie in the stage */
-    int64_t lone_items;      /* at one end of a row, that have no neighbour */
-    int64_t lone_row;        /* the place along the axis whose rows have none; or -1 */
+    int64_t row_items, row_count;   /* in the output */
+    uint32_t width, rows;           /* of a box */
+    uint32_t row_factor, row_shift; /* they divide a place under 2^15 by the width */
+    uint32_t gap;                   /* items that the input has between a box's rows */
+    uint32_t reach;                 /* bytes to the neighbours if they are in the row; else 0 */
+    uint32_t second_stretch;        /* where those that are not lie in the stage */
+    int64_t lone_items;             /* at one end of a row, that have no neighbour */
+    int64_t lone_row;               /* the place along the axis whose rows have none; or -1 */
 
     lf_tiling tiling;
 } lf_difference_job;

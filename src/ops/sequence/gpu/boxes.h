@@ -31,18 +31,6 @@ LF_DEVICE uint32_t box_of_turn(const lf_difference_job *job, uint32_t turn) {
     return job->backwards ? job->tiling.boxes - 1 - turn : turn;
 }
 
-/* Prefetches the item at `offset` in the box that is a round of turns ahead, if `slots` has it. */
-LF_DEVICE void prefetch_box(const lf_difference_job *job, uint32_t turn, lf_slots slots,
-                            int32_t offset, uint32_t unit) {
-    turn += lf_block_count(0);
-    if (turn >= job->tiling.boxes || !job->prefetches)
-        return;
-    lf_tiling_box box = lf_tiling_get(&job->tiling, slots, box_of_turn(job, turn));
-    uintptr_t address = (uintptr_t)job->input + (uintptr_t)((box.at.of[LF_INPUT] + offset) * unit);
-    if (box.slots & 1 && address < (uintptr_t)job->high)
-        lf_prefetch(lf_global(address));
-}
-
 LF_DEVICE void await_reader(const lf_difference_job *job, uint64_t *loaded) {
     uint64_t deadline = 0;
     for (uint32_t tries = 1; !lf_device_acquire(loaded); tries++) {

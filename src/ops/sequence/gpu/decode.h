@@ -1,5 +1,5 @@
-/* Run-length decode. A block goes through the tiles of its share (see shares.h). It cuts each
- * tile's lengths to that share, and stages the runs with the kit, which then finds any item. */
+/* Run-length decode. A block goes through the tiles of its share (see shares.h). It loads each
+ * tile's runs, a few neighbours to a thread, and cuts their lengths to that share. */
 #pragma once
 
 #include "ops/sequence/gpu/shares.h"
@@ -39,6 +39,7 @@ LF_DEVICE bool next_part(const lf_decode_job *job, share *self, const share_stor
 LF_DEVICE void load_blocked(void *items, uint32_t size, lf_line line, const tile_part *part) {
     const char *first = line.data + part->first_run * line.stride;
     uint32_t own = lf_thread_index() * LF_RUNS_EACH, width = LF_MINIMUM(size * LF_RUNS_EACH, 16);
+    LF_FORGET(own); /* or every item's offset would be kept in registers from tile to tile */
     if (line.stride == size && part->runs >= LF_TILE_RUNS && (uintptr_t)first % width == 0)
         return lf_move_bytes(false, (char *)first + own * size, items, size * LF_RUNS_EACH, width);
     LF_UNROLL

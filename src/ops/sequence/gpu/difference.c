@@ -3,7 +3,7 @@
 #include "ops/common/gpu/header.h"
 #include "ops/sequence/gpu/launch.h"
 
-enum { CACHE_LINE = 128 };
+enum : int64_t { CACHE_LINE = 128, STAGE_SLACK_BYTES = 64 /* for each stretch's alignment */ };
 
 /* A call's loop nest, in the output's order, in which one axis is marked as the one along. */
 typedef struct nest {
@@ -43,7 +43,7 @@ static void arrange(const lf_difference_plan *plan, nest *self, lf_difference_jo
                                .type = plan->type,
                                .trimmed = plan->trimmed,
                                .in_place = self->in_place,
-                               .prefetches = 1,
+
                                .low = plan->low,
                                .high = plan->high};
 }
@@ -97,6 +97,30 @@ static int64_t join_row(lf_axes *axes, int64_t most) {
     return distance;
 }
 
+/* The items of a stage. */
+static int64_t choose_room(const lf_context *context, int64_t items, int64_t size) {
+    int64_t bytes = lf_round_up(2 * items / context->processor->info.units * size, 4 * CACHE_LINE);
+    return LF_MINIMUM(LF_MAXIMUM(bytes, LF_LEAST_ROW_STAGE_BYTES), LF_ROW_STAGE_BYTES) / size;
+}
+
+/* Cuts a row evenly, in whole cache lines; or gives a box as many rows as follow each other. */
+static void shape_box(const lf_axes *axes, int64_t room, int64_t size, int64_t distance,
+                      lf_difference_job *job) {
+    const lf_axis *row = &axes->axes[axes->count - 1];
+    int64_t line = CACHE_LINE / size, pitch = row->length + (job->trimmed ? distance : 0);
+    int64_t most = distance > 0 ? (room - distance) / line * line : room / 2;
+    int64_t width = lf_round_up(lf_divide_up(row->length, lf_divide_up(row->length, most)), line);
+    job->width = (uint32_t)LF_MINIMUM(width, row->length);
+    job->rows = 1;
+    if (distance > 0 && axes->count > 1 && row[-1].strides[LF_INPUT] == pitch &&
+        row[-1].strides[LF_OUTPUT] == row->length)
+        job->rows = (uint32_t)LF_MAXIMUM(LF_MINIMUM(most / pitch, row[-1].length), 1);
+    static_assert(LF_ROW_STAGE_BYTES < 1 << 15);
+    job->row_shift = 16 + (uint32_t)lf_log2_up(job->width);
+    job->row_factor = ((1U << job->row_shift) - 1) / job->width;
+    job->second_stretch = (uint32_t)(lf_round_up(job->width * size, 16) + 16);
+}
+
 /* Returns the bytes of the stage, or 0 if the rows are not dense, or would leave it nearly empty.
  * In place, a box's neighbours must lie in just one other box. */
 static int32_t plan_rows(const lf_context *context, const lf_difference_plan *plan, nest *self,
@@ -105,43 +129,31 @@ static int32_t plan_rows(const lf_context *context, const lf_difference_plan *pl
     const int64_t *strides = axes.axes[axes.count - 1].strides;
     if (strides[LF_INPUT] != 1 || strides[LF_OUTPUT] != 1)
         return 0;
-    int64_t size = self->size, items = plan->line_count * plan->along.length,
-            line = CACHE_LINE / size;
-    int64_t room = lf_round_up(2 * items / context->processor->info.units, 4 * line);
-    room = LF_MINIMUM(LF_MAXIMUM(room, LF_LEAST_ROW_STAGE_BYTES / size), LF_ROW_STAGE_BYTES / size);
+    int64_t items = plan->line_count * plan->along.length,
+            room = choose_room(context, items, self->size);
     int64_t distance = join_row(&axes, room / (self->in_place ? 4 : 2));
-    lf_axis *row = &axes.axes[axes.count - 1];
-    int64_t most = distance > 0 ? (room - distance) / line * line : room / 2,
-            gap = plan->trimmed ? distance : 0;
-    int64_t width = lf_round_up(lf_divide_up(row->length, lf_divide_up(row->length, most)), line),
-            rows = 1;
-    width = LF_MINIMUM(width, row->length);
-    if (distance > 0 && axes.count > 1 && row[-1].strides[LF_INPUT] == width + gap &&
-        row[-1].strides[LF_OUTPUT] == width)
-        rows = LF_MAXIMUM(LF_MINIMUM(most / (width + gap), row[-1].length), 1);
-    if (rows * width * size < LF_LEAST_STAGED_BYTES / (room * size < LF_ROW_STAGE_BYTES ? 2 : 1) &&
-        rows * width < items)
+    shape_box(&axes, room, self->size, distance, job);
+    if (job->rows * job->width < LF_MINIMUM(room / LF_EMPTIEST_STAGE, items))
         return 0;
+    lf_axis *row = &axes.axes[axes.count - 1];
     for (int32_t i = 0; i < axes.count; i++)
-        extents[i] = (int32_t)(i == axes.count - 1 ? width : i == axes.count - 2 ? rows : 1);
-    if (rows > 1) {
+        extents[i] = (int32_t)(i == axes.count - 1   ? job->width
+                               : i == axes.count - 2 ? job->rows
+                                                     : 1);
+    if (job->rows > 1) {
         row[-1].strides[LF_PLACE_ALONG] = 1;
         job->row_count = row[-1].length;
-        job->gap = (uint32_t)gap;
+        job->gap = plan->trimmed ? (uint32_t)distance : 0;
     }
     job->row_items = row->length;
-    job->width = lf_divisor_for((uint32_t)width);
-    job->rows = (uint32_t)rows;
-    job->reach = (uint32_t)(distance * size);
-    job->second_stretch = (uint32_t)(lf_round_up(width * size, 16) + 16);
-    job->lone_items = distance - gap;
+    job->reach = (uint32_t)(distance * self->size);
+    job->lone_items = plan->trimmed ? 0 : distance;
     job->lone_row = plan->trimmed || distance > 0 ? -1 : self->right ? plan->along.length - 1 : 0;
     self->axes = axes;
-    return (int32_t)(room * size + 64);
+    return (int32_t)(room * self->size + STAGE_SLACK_BYTES);
 }
 
-/* The kernel by items finds those with no neighbour at place 0, so it walks right ones backwards.
- */
+/* The kernel by items has no neighbours at place 0, so it walks backwards for right ones. */
 static void turn_round(lf_axis *along, int64_t size, lf_difference_job *job) {
     job->input_shift = size * (along->strides[LF_INPUT] *= -1);
     job->output_shift = size * (along->strides[LF_OUTPUT] *= -1);

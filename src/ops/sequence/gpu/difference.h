@@ -5,6 +5,10 @@
 #include "ops/sequence/gpu/boxes.h"
 #include "ops/sequence/subtract.h"
 
+LF_DEVICE item *item_of_slot(uintptr_t box, int32_t offset) {
+    return (item *)lf_global(lf_slot_address(box, offset, ITEM_SIZE));
+}
+
 LF_DEVICE void subtract_items(lf_type type, item *items, const item *neighbours, uint32_t paired) {
     LF_UNROLL
     for (uint32_t i = 0; i < LF_DIFFERENCE_EACH; i++)
@@ -14,11 +18,9 @@ LF_DEVICE void subtract_items(lf_type type, item *items, const item *neighbours,
 LF_KERNEL(difference_items, BLOCK, lf_difference_job) {
     LF_SHARED(uint32_t, drawn);
     const lf_difference_job *job = &arguments;
-    int32_t offsets[LF_DIFFERENCE_EACH][LF_MOST_OPERANDS], ahead[1][LF_MOST_OPERANDS];
+    int32_t offsets[LF_DIFFERENCE_EACH][LF_MOST_OPERANDS];
     lf_slots slots = lf_tiling_slots(&job->tiling, lf_thread_index(), BLOCK, LF_DIFFERENCE_EACH,
                                      (uint32_t[LF_DIFFERENCE_EACH]){}, offsets);
-    lf_slots prefetched = lf_tiling_slots(&job->tiling, lf_thread_index() * LF_DIFFERENCE_EACH, 0,
-                                          1, (uint32_t[1]){}, ahead);
     uint32_t inner = 0; /* the slots whose neighbour is in the box */
     LF_UNROLL
     for (uint32_t i = 0; i < LF_DIFFERENCE_EACH; i++)
@@ -41,15 +43,13 @@ LF_KERNEL(difference_items, BLOCK, lf_difference_job) {
             to += (uintptr_t)(short_by * job->output_shift);
         }
         uint32_t paired = place > 0 || job->trimmed ? box.slots : box.slots & inner;
-        const item *own = (const item *)lf_global(from),
-                   *beside = (const item *)lf_global(from + (uintptr_t)job->neighbour);
+        uintptr_t beside = from + (uintptr_t)job->neighbour;
         item items[LF_DIFFERENCE_EACH], neighbours[LF_DIFFERENCE_EACH];
         LF_UNROLL
         for (uint32_t i = 0; i < LF_DIFFERENCE_EACH; i++) {
-            items[i] = box.slots >> i & 1 ? own[offsets[i][LF_INPUT]] : 0;
-            neighbours[i] = paired >> i & 1 ? beside[offsets[i][LF_INPUT]] : 0;
+            items[i] = box.slots >> i & 1 ? *item_of_slot(from, offsets[i][LF_INPUT]) : 0;
+            neighbours[i] = paired >> i & 1 ? *item_of_slot(beside, offsets[i][LF_INPUT]) : 0;
         }
-        prefetch_box(job, turn, prefetched, ahead[0][LF_INPUT], ITEM_SIZE);
         LF_FOR_SUBTRACTION(ITEM_SIZE, job->type, subtract_items, items, neighbours, paired);
         if (job->in_place)
             lf_block_barrier();
@@ -57,6 +57,6 @@ LF_KERNEL(difference_items, BLOCK, lf_difference_job) {
         LF_UNROLL
         for (uint32_t i = 0; i < LF_DIFFERENCE_EACH; i++)
             if (box.slots >> i & 1)
-                ((item *)lf_global(to))[offsets[i][LF_OUTPUT]] = items[i];
+                *item_of_slot(to, offsets[i][LF_OUTPUT]) = items[i];
     }
 }

@@ -14,25 +14,25 @@ enum { FIND_TILE = LF_FIND_BLOCK * LF_FIND_PIECES * PIECE_ITEMS, CAREFUL_DEPTH =
 static constexpr uint32_t NOT_IN_TILE = UINT32_MAX;
 static constexpr uint64_t NOWHERE = UINT64_MAX;
 
-/* In each byte's top bit, whether it is on a plain arc. */
-LF_DEVICE uint32_t bytes_on_arc(const lf_arc *arc, uint32_t bytes) {
-    uint32_t tops = 0x80808080, ones = 0x01010101;
-    uint32_t low = (uint32_t)arc->low * ones, span = (uint32_t)arc->span * ones;
-    bytes ^= ((bytes & tops) >> 7) * (uint32_t)arc->magnitude;
-    uint32_t along = ((bytes | tops) - (low & ~tops)) ^ (~(bytes ^ low) & tops);
-    uint32_t lower_bits_fit = (span | tops) - (along & ~tops);
+/* For narrow items: in each one's top bit, whether it is on a plain arc. */
+LF_DEVICE uint32_t each_on_arc(const lf_arc *arc, uint32_t items) {
+    uint32_t shift = (LANE_WIDTH - 1) % 32, ones = TOP_BITS >> shift,
+             span = (uint32_t)arc->span * ones;
+    items ^= ((items & TOP_BITS) >> shift) * (uint32_t)arc->magnitude;
+    uint32_t along = subtract_each(items, (uint32_t)arc->low * ones);
+    uint32_t lower_bits_fit = (span | TOP_BITS) - (along & ~TOP_BITS);
     return (span & ~along) | (~(span ^ along) & lower_bits_fit);
 }
 
 LF_DEVICE bool any_passes(const lf_arc *arc, piece words) {
     uint32_t passing = 0;
     LF_UNROLL
-    for (uint32_t i = 0; i < (ITEM_SIZE == 1 ? 4 : PIECE_ITEMS); i++)
-        if (ITEM_SIZE == 1)
-            passing |= (bytes_on_arc(arc, words[i]) ^ (arc->outside ? ~0U : 0)) & 0x80808080;
+    for (uint32_t i = 0; i < LF_MINIMUM(PIECE_ITEMS + 0, 4); i++)
+        if (ITEM_SIZE < 4)
+            passing |= each_on_arc(arc, words[i]) ^ (arc->outside ? ~0U : 0);
         else
-            passing |= lf_arc_passes(arc, item_in(words, i), ITEM_SIZE);
-    return passing != 0;
+            passing |= lf_arc_passes(arc, item_in(words, i), ITEM_SIZE) ? TOP_BITS : 0;
+    return passing & TOP_BITS;
 }
 
 /* Where the thread's first piece that has such an item starts, in a whole tile. */

@@ -18,6 +18,13 @@ enum {
 /* What one instruction moves. */
 typedef LF_FOUR_WORDS piece;
 
+/* For items of one or two bytes: the top bit of each in a word, and each one's difference. */
+static constexpr uint32_t TOP_BITS = ITEM_SIZE == 1 ? 0x80808080 : 0x80008000;
+
+LF_DEVICE uint32_t subtract_each(uint32_t a, uint32_t b) {
+    return ((a | TOP_BITS) - (b & ~TOP_BITS)) ^ (~(a ^ b) & TOP_BITS);
+}
+
 /* `index` is a constant. */
 LF_DEVICE item item_in(piece words, uint32_t index) {
     if (ITEM_SIZE == 8)

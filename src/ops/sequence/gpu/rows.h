@@ -5,8 +5,7 @@
  *     stage     a b c d | e f g h              two rows of the input
  *     output    b-a c-b d-c | f-e g-f h-g      trimmed
  *
- * Threads then make aligned words of the output, of 4 bytes or one item. A word whose narrow items
- * are not all alike, as at the end of a row, is made item by item. */
+ * Threads then make aligned words of the output, of 4 bytes or one item.  */
 #pragma once
 
 #include "ops/sequence/gpu/boxes.h"
@@ -54,7 +53,7 @@ LF_DEVICE uint32_t stage_bytes(const lf_difference_job *job, uint32_t place, uin
 
 LF_DEVICE row_box stage_box(const lf_difference_job *job, const lf_offsets *at, int64_t row_items) {
     int64_t place = at->of[LF_PLACE_IN_ROW], along = at->of[LF_PLACE_ALONG];
-    uint32_t width = (uint32_t)LF_MINIMUM(LF_MAXIMUM(row_items - place, 0), job->width.value);
+    uint32_t width = (uint32_t)LF_MINIMUM(LF_MAXIMUM(row_items - place, 0), job->width);
     uint32_t rows = job->rows > 1 ? (uint32_t)LF_MINIMUM(job->row_count - along, job->rows) : 1;
     row_box box = {(item *)job->output + at->of[LF_OUTPUT], rows * width};
     int64_t first_lone = (job->neighbour > 0 ? row_items - job->lone_items : 0) - place;
@@ -87,50 +86,48 @@ LF_DEVICE word staged_word(uint32_t place) {
 }
 
 LF_DEVICE word subtract_words(lf_type type, word items, word neighbours) {
-    word tops = ITEM_SIZE == 1 ? 0x80808080 : 0x80008000;
+    word low = ~TOP_BITS;
     if (WORD_ITEMS == 1)
         return (word)lf_subtract(type, items, neighbours);
     if (type == LF_F16 || type == LF_BF16)
         return lf_pair_sub(type, (uint32_t)items, (uint32_t)neighbours);
     if (type == LF_BOOL)
-        return (((items | ((items & ~tops) + ~tops)) ^
-                 (neighbours | ((neighbours & ~tops) + ~tops))) &
-                tops) >>
+        return (((items | ((items & low) + low)) ^ (neighbours | ((neighbours & low) + low))) &
+                TOP_BITS) >>
                7;
-    return ((items | tops) - (neighbours & ~tops)) ^ (~(items ^ neighbours) & tops);
+    return subtract_each((uint32_t)items, (uint32_t)neighbours);
 }
 
-/* Where a place lies in its row, and how many bytes past the box's first in the stage. */
-typedef struct position {
-    uint32_t column, offset;
-} position;
-
-LF_DEVICE position position_of(const lf_difference_job *job, uint32_t place) {
-    uint32_t row = lf_divide(place, &job->width);
-    return (position){place - row * job->width.value, (place + row * job->gap) * ITEM_SIZE};
+LF_DEVICE uint32_t row_of(const lf_difference_job *job, uint32_t place) {
+    return (place + 1) * job->row_factor >> job->row_shift;
 }
 
-LF_DEVICE item result_at(lf_type type, const lf_difference_job *job, const row_box *box,
-                         uint32_t place) {
-    position at = position_of(job, place);
-    item own = staged_item(box->own + at.offset);
-    item result = (item)subtract_words(type, own, staged_item(box->beside + at.offset));
-    return at.column - box->first_lone < box->lone_items ? own : result;
+LF_DEVICE bool is_lone(const lf_difference_job *job, const row_box *box, uint32_t place) {
+    return place - row_of(job, place) * job->width - box->first_lone < box->lone_items;
 }
 
-LF_DEVICE word word_at(lf_type type, const lf_difference_job *job, const row_box *box,
-                       uint32_t place) {
-    position at = position_of(job, place);
-    uint32_t last = at.column + WORD_ITEMS - 1;
-    if (last < job->width.value && last - box->first_lone >= box->lone_items + WORD_ITEMS - 1 &&
-        WORD_ITEMS > 1)
-        return subtract_words(type, staged_word(box->own + at.offset),
-                              staged_word(box->beside + at.offset));
-    word result = 0;
+/* Gathers `count` items, a constant, from rows that have gaps between them. */
+LF_DEVICE word subtract_across_gaps(lf_type type, const lf_difference_job *job, const row_box *box,
+                                    uint32_t place, uint32_t count) {
+    word items = 0, neighbours = 0;
+    LF_UNROLL
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t offset = (place + i + row_of(job, place + i) * job->gap) * ITEM_SIZE;
+        items |= (word)staged_item(box->own + offset) << i * LANE_WIDTH;
+        neighbours |= (word)staged_item(box->beside + offset) << i * LANE_WIDTH;
+    }
+    return subtract_words(type, items, neighbours);
+}
+
+/* For rows with no gaps, some of whose items may have no neighbour. */
+LF_DEVICE word subtract_or_copy(lf_type type, const lf_difference_job *job, const row_box *box,
+                                uint32_t place) {
+    word items = staged_word(box->own + place * ITEM_SIZE), copied = 0;
+    word results = subtract_words(type, items, staged_word(box->beside + place * ITEM_SIZE));
     LF_UNROLL
     for (uint32_t i = 0; i < WORD_ITEMS; i++)
-        result |= (word)result_at(type, job, box, place + i) << i * LANE_WIDTH % (8 * sizeof(word));
-    return result;
+        copied |= is_lone(job, box, place + i) ? (word)(item)-1 << i * LANE_WIDTH : 0;
+    return (items & copied) | (results & ~copied);
 }
 
 /* Warps store whole cache lines. */
@@ -144,18 +141,21 @@ LF_DEVICE void write_box(lf_type type, const lf_difference_job *job, const row_b
             *(word *)(box->output + place) =
                 subtract_words(type, staged_word(box->own + place * ITEM_SIZE),
                                staged_word(box->beside + place * ITEM_SIZE));
-    } else if (box->lone_items == job->width.value) {
+    } else if (job->gap == 0) {
         LF_ROLLED
         for (; place < end; place += step)
-            *(word *)(box->output + place) = staged_word(box->own + place * ITEM_SIZE);
+            *(word *)(box->output + place) = subtract_or_copy(type, job, box, place);
     } else {
         LF_ROLLED
         for (; place < end; place += step)
-            *(word *)(box->output + place) = word_at(type, job, box, place);
+            *(word *)(box->output + place) =
+                subtract_across_gaps(type, job, box, place, WORD_ITEMS);
     }
     place = lf_thread_index() < head ? lf_thread_index() : lf_thread_index() - head + end;
     if (place < box->items && WORD_ITEMS > 1)
-        box->output[place] = result_at(type, job, box, place);
+        box->output[place] = is_lone(job, box, place)
+                                 ? staged_item(box->own + place * ITEM_SIZE)
+                                 : (item)subtract_across_gaps(type, job, box, place, 1);
 }
 
 LF_KERNEL(difference_rows, BLOCK, lf_difference_job) {

@@ -45,30 +45,30 @@ static lf_status measure(lf_context *context, int64_t tiles, lf_decode_job *job)
 }
 
 /* The host knows only the most that the costs can be. A share stays under 2^31 items. */
-static int64_t count_shares(const lf_context *context, int64_t tiles, lf_decode_job *job) {
-    int64_t size = job->plan.value_size, units = context->processor->info.units;
+static int64_t count_shares(int64_t wave, int64_t tiles, lf_decode_job *job) {
+    int64_t size = job->plan.value_size;
     if (!job->plan.values[LF_DECODED].data)
         return 1;
     job->tile_cost = lf_divide_up(LF_TILE_COST_BYTES, size);
     job->least_share = lf_divide_up(LF_LEAST_SHARE_BYTES, size);
     int64_t costs = job->plan.total.capacity + tiles * job->tile_cost;
-    int64_t shares =
-        LF_MINIMUM(lf_divide_up(costs, job->least_share), units * LF_DECODE_BLOCKS_PER_UNIT);
-    shares = LF_MAXIMUM(shares, costs / lf_divide_up(LF_SHARE_BYTES, size));
-    return LF_MAXIMUM(LF_MINIMUM(shares, units * LF_MOST_DECODE_BLOCKS_PER_UNIT),
-                      lf_divide_up(costs, 1 << 30));
+    int64_t shares = LF_MINIMUM(lf_divide_up(costs, job->least_share), wave);
+    return LF_MAXIMUM(shares, lf_divide_up(costs, 1 << 30));
 }
 
 lf_status lf_decode_gpu(lf_context *context, const lf_decode_plan *plan) {
     lf_decode_job job = {*plan, lf_value_form_of(plan->value_size, plan->value_alignment)};
     int64_t tiles = lf_divide_up(plan->count.capacity, LF_TILE_RUNS), size = plan->value_size;
-    int64_t shares = count_shares(context, tiles, &job);
+    bool by_items =
+        size == plan->value_alignment && size <= 8 && plan->values[LF_DECODED].stride == size;
+    int64_t each = by_items ? LF_DECODE_BLOCKS_PER_UNIT : LF_WIDE_DECODE_BLOCKS_PER_UNIT;
+    int64_t shares = count_shares(each * context->processor->info.units, tiles, &job);
     job.window = (uint32_t)LF_MINIMUM(
         LF_MAXIMUM(LF_MOST_MOVED_UNITS / 2 / job.form.by_units.value, 1), LF_TILE_RUNS);
     LF_TRY(lf_context_fault_word(context, &job.fault));
     if (tiles > LF_UNMEASURED_TILES)
         LF_TRY(measure(context, tiles, &job));
-    if (size == plan->value_alignment && size <= 8 && plan->values[LF_DECODED].stride == size)
+    if (by_items)
         return lf_sequence_launch(context, size, LF_DECODE_KERNEL,
                                   (lf_grid){shares, LF_SEQUENCE_BLOCK}, &job, sizeof job);
     return lf_launch(context, &runs_module, LF_DECODE_ANY_KERNEL,
