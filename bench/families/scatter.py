@@ -15,8 +15,8 @@ from bench import clib, contenders, data, indexing
 from bench.case import Case, Checker, Function
 
 START = 85  # of every item of an output that is checked
-# PyTorch's deterministic mode takes each index's values in turn, and lasts seconds with more.
-MOST_REPEATS = 1 << 8
+# PyTorch's deterministic mode is left out where an index repeats more often, to bound the run.
+MOST_REPEATS = 1 << 16
 
 
 class InPlace(contenders.Contender):
@@ -58,7 +58,10 @@ class Scatter(indexing.Indexed):
         return 36 * (self.items if self.along else self.shape[self.axis]) + x.nbytes * 7 // 100
 
     def inputs(self, pool: Tensor) -> tuple[Tensor, Tensor | None]:
-        return super().inputs(pool)[0], self.indices(pool.device)
+        x = super().inputs(pool)[0]
+        if self.op == "max" and x.is_floating_point():
+            x = x * START  # or none would pass it
+        return x, self.indices(pool.device)
 
     def start(self, device: Any) -> Tensor:
         return torch.full(self.table_shape, START, dtype=data.dtype(self.type), device=device)

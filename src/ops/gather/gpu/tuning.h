@@ -30,9 +30,10 @@ enum {
     LF_STAGED_THREADS = 512,
     LF_MOST_CELLS = 8,                /* that a thread has in flight */
     LF_STAGE_BYTES = 48 << 10,        /* unless one line has more */
-    LF_LEAST_STAGED_BYTES = 8,        /* of a line, */
+    LF_LEAST_STAGED_BYTES = 512,      /* of a line, */
     LF_LEAST_STAGED_ALONE = 16 << 10, /* or of the only one, which the cache would hold */
     LF_STAGED_PER_INDEX = 4,          /* items of the table, at most */
+    LF_LEAST_STAGED_ITEMS = 2048,     /* of the list, in each of many blocks */
     LF_STAGED_ITEMS_PER_UNIT = 4096,
     LF_STAGED_BLOCKS_PER_UNIT = 6,
     LF_STAGED_ALONE_ITEMS = 1 << 13, /* that one block scatters as soon as three kernels would */
@@ -49,6 +50,7 @@ enum {
     LF_TALLY_PER_INDEX = 8,
     /* The times by which this way is weighed against a sort, in picoseconds. */
     LF_TALLY_STEP_TIME = 25000, /* of one value in a warp */
+    LF_TALLY_START_STEPS = 64,  /* a sheet costs as much as these values */
     LF_SORT_START_TIME = 18000000,
     LF_SORT_STEP_TIME = 25,
 };

@@ -41,7 +41,7 @@ lf_status lf_gpu_tally(lf_context *context, const lf_index_plan *plan, bool *tak
     if (count == 0 || resident == 0)
         return LF_OK;
     int64_t waves = lf_divide_up(count, processor->info.units * LF_MINIMUM(resident, LF_WARP));
-    if (waves * width * steps * LF_TALLY_STEP_TIME >
+    if (waves * (width * steps + LF_TALLY_START_STEPS) * LF_TALLY_STEP_TIME >
         LF_SORT_START_TIME + count * width * steps * LF_SORT_STEP_TIME)
         return LF_OK;
     *taken = true;

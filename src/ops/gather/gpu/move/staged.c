@@ -76,7 +76,9 @@ static lf_grid plan_stage(const lf_processor *processor, const lf_index_plan *pl
         LF_MINIMUM(lf_divide_up(busy * width, lines), lf_divide_up(steps, 2 * plan->length));
     int64_t part = LF_MINIMUM(lf_divide_up(steps, parts), LF_MOST_STAGED_ITEMS / width);
     part = part < steps ? lf_round_up(part, LF_WARP) : part;
-    if (width * line_bytes > processor->shared_bytes)
+    int64_t spacing = sheets->table.along_inner ? plan->step : sheets->across.strides[LF_TABLE];
+    if (width * line_bytes > processor->shared_bytes || part * width < LF_LEAST_STAGED_ITEMS ||
+        lf_magnitude(spacing) != job->size)
         return (lf_grid){};
     int64_t blocks = lf_gpu_sheets_cut(plan, part, width, sheets);
     widen_stage(job);
@@ -113,8 +115,9 @@ lf_status lf_gpu_stage_winners(lf_context *context, const lf_index_plan *plan, b
     if (width * steps > LF_MOST_STAGED_ITEMS)
         return LF_OK;
     int64_t blocks = lf_gpu_sheets_cut(plan, steps, width, sheets);
-    *taken = blocks > 0 &&
-             (2 * blocks >= processor->info.units || width * steps <= LF_STAGED_ALONE_ITEMS);
+    bool few = 2 * blocks<processor->info.units, many = blocks> lf_busy_blocks(processor);
+    *taken = blocks > 0 && !(few && width * steps > LF_STAGED_ALONE_ITEMS) &&
+             !(many && width * steps < LF_LEAST_STAGED_ITEMS);
     if (!*taken)
         return LF_OK;
     plan_stroll(&job);
