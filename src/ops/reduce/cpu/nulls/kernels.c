@@ -8,8 +8,6 @@
 
 static_assert(sizeof(state) <= sizeof((lf_counted){}.state));
 
-#define VECTORISED _Pragma("clang loop vectorize(enable) interleave(disable)")
-
 typedef struct panel {
     lf_reduce_rule rule;
     const lane *lanes;
@@ -51,7 +49,6 @@ LF_INLINE void fold(const panel *self, int pass, const int32_t *counts, state *r
     find_terms(self, pass, tiles, x);
     for (int64_t half = self->rows / 2 * columns; half >= columns; half /= 2) {
         lane *restrict low = x, *restrict high = x + half;
-        VECTORISED
         for (int64_t i = 0; i < half; i++)
             low[i] = pass_combine(&self->rule, pass, low[i], high[i]);
     }
