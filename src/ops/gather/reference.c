@@ -129,9 +129,9 @@ lf_status lf_index_reference(lf_context *context, const lf_index_plan *plan) {
         lf_offsets line = lf_axes_locate(&plan->lines, number);
         int64_t count = 0;
         for (int64_t step = 0; step < along->length; step++) {
-            int64_t index = lf_segments_read(
-                plan->indices + line.of[LF_INDICES] + step * along->strides[LF_INDICES],
-                plan->wide);
+            int64_t index = lf_segments_read(plan->indices + line.of[LF_INDICES] +
+                                                 step * along->strides[LF_INDICES],
+                                             plan->wide);
             bool good = index >= 0 && index < plan->length;
             sound &= good;
             if (!reduces)

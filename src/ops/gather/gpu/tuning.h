@@ -72,8 +72,7 @@ enum {
     LF_FOLD_ROW_TILE = 768,
     LF_FOLD_TILE_LINES = 128,
     LF_FOLD_SHORT_RUN = 6,
-    LF_LEAST_ITEM_KEYS =
-        256, /* with fewer, a block takes many items of a slice, however they lie */
+    LF_LEAST_ITEM_KEYS = 256,      /* with fewer, a block takes many of a slice's items */
     LF_FOLD_TILE_BYTES = 80 << 10, /* of values */
     LF_FOLD_BATCH = 4,
     LF_FOLD_UPPER_BATCH = 16,
