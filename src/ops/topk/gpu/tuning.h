@@ -1,5 +1,5 @@
 /* The tuning table of top-k on a GPU. No number here can change a result. They were chosen on an
- * H100, and each kernel's registers32.csv and registers64.csv belong with them. */
+ * H200, and each kernel's registers32.csv and registers64.csv belong with them. */
 #pragma once
 
 #include "ops/common/gpu/tuning.h"
