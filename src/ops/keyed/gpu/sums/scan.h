@@ -85,7 +85,7 @@ LF_DEVICE void scan_runs(const sheet *self, part *kept, uint32_t *count) {
         LF_ROLLED
         while (next_turn(self, SLOTS, &all)) {
             if (all.levels <= WARP_LEVELS)
-                write_piece(&rule, piece_of(self, all.team, SLOTS, all.levels, true), false,
+                write_piece(&rule, piece_of(self, all.team, SLOTS, all.levels, false), false,
                             (span){});
             else if (sheet_lane() == (*count)++)
                 *kept = all.team;
