@@ -103,10 +103,17 @@ function(lanefold_compile_image module source target bounds)
 endfunction()
 
 # Registers a family's kernel file: a module <family>_<variant> for each of the other arguments.
+# NOT_ON_AMD marks one that no plan for those GPUs launches.
 function(lanefold_add_kernels family source)
+  cmake_parse_arguments(PARSE_ARGN arg NOT_ON_AMD "" "")
+  set(targets ${LANEFOLD_GPU_TARGETS})
+  if(arg_NOT_ON_AMD)
+    list(FILTER targets EXCLUDE REGEX "^gfx")
+  endif()
+  set_property(GLOBAL PROPERTY LANEFOLD_${family}_TARGETS ${targets})
   set_property(GLOBAL APPEND PROPERTY LANEFOLD_FAMILIES ${family})
   set_property(GLOBAL PROPERTY LANEFOLD_${family}_SOURCE ${CMAKE_CURRENT_SOURCE_DIR}/${source})
-  set_property(GLOBAL PROPERTY LANEFOLD_${family}_VARIANTS ${ARGN})
+  set_property(GLOBAL PROPERTY LANEFOLD_${family}_VARIANTS ${arg_UNPARSED_ARGUMENTS})
 endfunction()
 
 # Sets `result` to the image that this one most resembles, and is compressed against; or to nothing.
@@ -129,12 +136,13 @@ function(lanefold_embed_kernels library)
   foreach(family IN LISTS families)
     get_property(source GLOBAL PROPERTY LANEFOLD_${family}_SOURCE)
     get_property(variants GLOBAL PROPERTY LANEFOLD_${family}_VARIANTS)
+    get_property(family_targets GLOBAL PROPERTY LANEFOLD_${family}_TARGETS)
     foreach(variant IN LISTS variants)
       set(module ${family}_${variant})
       lanefold_variant_flags(${variant} flags)
       string(REGEX MATCH "[0-9]+$" width ${variant})
       cmake_path(REPLACE_FILENAME source registers${width}.csv OUTPUT_VARIABLE registers)
-      foreach(target IN LISTS LANEFOLD_GPU_TARGETS)
+      foreach(target IN LISTS family_targets)
         # From gfx11 on, the usual allocator leaves some box kernels an idle frame in scratch.
         set(allocator "")
         if(target MATCHES "^gfx1")

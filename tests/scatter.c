@@ -132,6 +132,20 @@ static void a_bad_index_is_left_out(void **) {
     }
 }
 
+/* These sums sort columns through a dense copy, which comes after the bad index has been seen. */
+static void a_bad_index_stops_no_later_step(void **) {
+    enum { ROWS = 2048, COLUMNS = 32, LENGTH_OF_AXIS = 20000 };
+    int32_t *places = host_memory(sizeof(int32_t[ROWS][COLUMNS]));
+    for (int32_t i = 0; i < ROWS * COLUMNS; i++)
+        places[i] = i == 5 ? -1 : i / COLUMNS * 7;
+    lf_tensor *output = filled(LF_F32, SHAPE(LENGTH_OF_AXIS, COLUMNS), 0);
+    expect_bad_data(lf_scatter_reduce(context, LF_SUM, filled(LF_F32, SHAPE(ROWS, COLUMNS), 1),
+                                      tensor_of(LF_I32, SHAPE(ROWS, COLUMNS), places), output,
+                                      OPTIONS(.along = true)),
+                    "item 5 of indices is", "item 5 of");
+    expect(reduced(LF_SUM, output, nullptr), ROWS * COLUMNS - 1);
+}
+
 static void wrong_arguments_are_refused(void **) {
     lf_tensor *values = filled(LF_I32, SHAPE(2, 3), 1), *output = blank(LF_I32, SHAPE(4, 3));
     lf_tensor *indices = INDICES(0, 1), *grid = filled(LF_I32, SHAPE(2, 3), 0);
@@ -183,6 +197,7 @@ int main(void) {
         cmocka_unit_test(nans_propagate_and_zeros_have_signs),
         cmocka_unit_test(float_sums_keep_the_documented_order),
         cmocka_unit_test(a_bad_index_is_left_out),
+        cmocka_unit_test(a_bad_index_stops_no_later_step),
         cmocka_unit_test(wrong_arguments_are_refused),
         cmocka_unit_test(both_sides_pass_32_bits),
     };
