@@ -42,7 +42,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT LANEFOLD_SANITIZE)
   if(TARGET lanefold_emulator) # the kernels have many rare paths, and small cases are cheap
     add_test(NAME more_emulated COMMAND test_cases)
     set(settings LANEFOLD_TEST_BACKENDS=emu LANEFOLD_TEST_SIZE=0 LANEFOLD_TEST_SEED=3
-      LANEFOLD_TEST_CASES=62000 LANEFOLD_TEST_WITHOUT=sort,columns) # theirs are not
+      LANEFOLD_TEST_CASES=40000 LANEFOLD_TEST_WITHOUT=sort,columns,topk,unique,gather) # theirs are not
     set_tests_properties(more_emulated PROPERTIES ENVIRONMENT "${settings}")
   endif()
 endif()

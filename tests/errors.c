@@ -141,13 +141,8 @@ static void malformed_offsets(void **) {
 }
 
 /* The CPU sees bad data at once. A device tells the next call, and that call alone. */
-static void expect_bad_data(lf_status status, const lf_tensor *output, const char *words) {
-    if (on_cpu()) {
-        refuse(status, words);
-    } else {
-        succeed(status);
-        expect_error(lf_synchronize(context), LF_ERROR_DATA, words);
-    }
+static void expect_nothing_written(lf_status status, const lf_tensor *output, const char *words) {
+    expect_bad_data(status, words);
     assert_true(is_blank(output));
 }
 
@@ -174,9 +169,11 @@ static void bad_offsets_write_nothing(void **) {
         store(offsets, values);
         values[flaws[i].index] = flaws[i].index * LENGTH;
         if (!flaws[i].scan_only)
-            expect_bad_data(sum(input, sums, REDUCE_OPTIONS(.offsets = offsets)), sums, "offsets[");
-        expect_bad_data(scan(input, prefixes, SCAN_OPTIONS(.offsets = offsets, .reverse = i % 2)),
-                        prefixes, "offsets[");
+            expect_nothing_written(sum(input, sums, REDUCE_OPTIONS(.offsets = offsets)), sums,
+                                   "offsets[");
+        expect_nothing_written(
+            scan(input, prefixes, SCAN_OPTIONS(.offsets = offsets, .reverse = i % 2)), prefixes,
+            "offsets[");
     }
     store(offsets, values);
     succeed(scan(input, prefixes, SCAN_OPTIONS(.offsets = offsets)));
@@ -189,8 +186,8 @@ static void a_bad_count_writes_nothing(void **) {
     lf_tensor *line = view_of(table, 0, SHAPE(3), nullptr), *one = view_of(row, 0, SCALAR, nullptr);
     for (int value = -1; value <= 4; value += 5) {
         lf_tensor *count = filled(LF_I32, SCALAR, value);
-        expect_bad_data(sum(line, one, REDUCE_OPTIONS(.count = count)), row, "count");
-        expect_bad_data(scan(line, row, SCAN_OPTIONS(.count = count)), row, "count");
+        expect_nothing_written(sum(line, one, REDUCE_OPTIONS(.count = count)), row, "count");
+        expect_nothing_written(scan(line, row, SCAN_OPTIONS(.count = count)), row, "count");
         if (!on_emulator()) /* where a launch is sure to be over when its call returns */
             continue;
         succeed(sum(line, one, REDUCE_OPTIONS(.count = count)));

@@ -80,14 +80,6 @@ static void wrong_ranges_and_channels(void **) {
     expect_usable_context();
 }
 
-/* The CPU says so at once, and a GPU later. */
-static void expect_bad_data(lf_status status, const char *words) {
-    if (on_cpu())
-        return refuse(status, words);
-    succeed(status);
-    expect_error(lf_synchronize(context), LF_ERROR_DATA, words);
-}
-
 /* The numbers of bins lead to each of a GPU's kernels. */
 static void bad_counts_and_edges(void **) {
     make_operands();

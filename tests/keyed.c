@@ -80,16 +80,6 @@ static void a_null_has_a_key_and_no_value(void **) {
     expect(running(LF_MIN, keys, values, SCANNING(.valid = valid)), INFINITY, 2, INFINITY, 6, 6, 4);
 }
 
-/* A GPU reports bad data from its next call. */
-static void expect_bad_data(lf_status status, const char *on_host, const char *on_device) {
-    if (on_cpu()) {
-        expect_error(status, LF_ERROR_ARGUMENT, on_host);
-        return;
-    }
-    succeed(status);
-    expect_error(lf_synchronize(context), LF_ERROR_DATA, on_device);
-}
-
 static void a_short_output_is_filled_as_far_as_it_goes(void **) {
     for (int64_t room = 0; room < 3; room++) {
         lf_tensor *unique = filled(LF_I32, SHAPE(3), 9), *sums = filled(LF_F32, SHAPE(3), 9);
@@ -109,11 +99,11 @@ static void a_wrong_count_writes_nothing(void **) {
     lf_tensor *output = blank(LF_F32, SHAPE(6)), *runs = blank(LF_I32, SCALAR);
     expect_bad_data(lf_reduce_by_key(context, LF_SUM, keys, values, nullptr, output, runs,
                                      REDUCING(.count = filled(LF_I32, SCALAR, 7))),
-                    "count is 7", "its count was negative or past the input");
+                    "count is 7", "the count was negative or past the input");
     expect_bad_data(lf_scan_by_key(context, LF_SUM, keys, values, output,
                                    SCANNING(.count = filled(LF_I64, SCALAR, -1),
                                             .valid = {filled(LF_BOOL, SHAPE(6), 1)})),
-                    "count is -1", "its count was negative or past the input");
+                    "count is -1", "the count was negative or past the input");
     assert_true(is_blank(output) && is_blank(runs));
 }
 

@@ -114,16 +114,9 @@ static lf_status sort_somehow(int way, const lf_sort_options *options) {
 }
 
 /* The CPU sees bad data at once. A device tells the next call, and that call alone. */
-static void expect_bad_data(const lf_sort_options *options, const char *words) {
-    for (int way = 0; way < 4; way++) {
-        lf_status status = sort_somehow(way, options);
-        if (on_cpu()) {
-            refuse(status, words);
-        } else {
-            succeed(status);
-            expect_error(lf_synchronize(context), LF_ERROR_DATA, words);
-        }
-    }
+static void expect_nothing_sorted(const lf_sort_options *options, const char *words) {
+    for (int way = 0; way < 4; way++)
+        expect_bad_data(sort_somehow(way, options), words);
     expect_no_harm();
 }
 
@@ -144,20 +137,20 @@ static void bad_offsets_write_nothing(void **) {
             for (int64_t place = 0; place <= segments; place++)
                 offsets[place] = place == flaws[i][0] ? flaws[i][1] : ITEMS / segments * place;
             lf_tensor *given = tensor_of(LF_I64, SHAPE(segments + 1), offsets);
-            expect_bad_data(SORT_OPTIONS(.offsets = given), "offsets[");
+            expect_nothing_sorted(SORT_OPTIONS(.offsets = given), "offsets[");
         }
     }
     make_operands(0);
-    expect_bad_data(SORT_OPTIONS(.offsets = vector_of(LF_I32, NUMBERS(0, 1))), "offsets[");
+    expect_nothing_sorted(SORT_OPTIONS(.offsets = vector_of(LF_I32, NUMBERS(0, 1))), "offsets[");
 }
 
 static void a_bad_count_writes_nothing(void **) {
     static const int64_t lengths[] = {0, 6, 35000};
     for (size_t i = 0; i < LF_LENGTH(lengths); i++) {
         make_operands(lengths[i]);
-        expect_bad_data(SORT_OPTIONS(.count = filled(LF_I32, SCALAR, -1)), "count");
-        expect_bad_data(SORT_OPTIONS(.count = filled(LF_I64, SCALAR, (double)lengths[i] + 1)),
-                        "count");
+        expect_nothing_sorted(SORT_OPTIONS(.count = filled(LF_I32, SCALAR, -1)), "count");
+        expect_nothing_sorted(SORT_OPTIONS(.count = filled(LF_I64, SCALAR, (double)lengths[i] + 1)),
+                              "count");
     }
 }
 

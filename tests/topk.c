@@ -114,16 +114,9 @@ static void wrong_arguments_write_nothing(void **) {
 }
 
 /* The CPU sees bad data at once. A device tells the next call, and that call alone. */
-static void expect_bad_data(int64_t k, const lf_topk_options *options, const char *words) {
-    lf_status status = first(k, options);
-    if (on_cpu()) {
-        refuse(status, words);
-        assert_true(is_blank(values) && is_blank(indices));
-        return;
-    }
-    succeed(status);
-    expect_error(lf_synchronize(context), LF_ERROR_DATA, words);
-    succeed(lf_synchronize(context));
+static void expect_bad_line(int64_t k, const lf_topk_options *options, const char *words) {
+    expect_bad_data(first(k, options), words);
+    assert_true(!on_cpu() || (is_blank(values) && is_blank(indices)));
 }
 
 /* For a lane, a warp, a block, several blocks and the sort. */
@@ -134,13 +127,13 @@ static void bad_data_is_reported(void **) {
         double length = (double)sizes[i][0];
         keys = fractions(LF_I32, SHAPE(sizes[i][0]), 1);
         make_outputs(SHAPE(k));
-        expect_bad_data(k, OPTIONS(.count = filled(LF_I64, SCALAR, length + 1)), "count");
-        expect_bad_data(k, OPTIONS(.each_k = filled(LF_I32, SCALAR, -1)), "k ");
-        expect_bad_data(k, OPTIONS(.each_k = filled(LF_I64, SCALAR, (double)k + 1)), "k ");
+        expect_bad_line(k, OPTIONS(.count = filled(LF_I64, SCALAR, length + 1)), "count");
+        expect_bad_line(k, OPTIONS(.each_k = filled(LF_I32, SCALAR, -1)), "k ");
+        expect_bad_line(k, OPTIONS(.each_k = filled(LF_I64, SCALAR, (double)k + 1)), "k ");
         make_outputs(SHAPE(3, k));
-        expect_bad_data(k, OPTIONS(.offsets = vector_of(LF_I32, NUMBERS(0, length, 0, length))),
+        expect_bad_line(k, OPTIONS(.offsets = vector_of(LF_I32, NUMBERS(0, length, 0, length))),
                         "offsets[");
-        expect_bad_data(k, OPTIONS(.offsets = vector_of(LF_I64, NUMBERS(0, 1, 2, 0x1p40))),
+        expect_bad_line(k, OPTIONS(.offsets = vector_of(LF_I64, NUMBERS(0, 1, 2, 0x1p40))),
                         "offsets[");
     }
 }

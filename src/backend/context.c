@@ -53,12 +53,12 @@ lf_status lf_context_begin(lf_context *context) {
     switch (word >> LF_FAULT_SHIFT) {
     case LF_FAULT_OFFSETS:
         return LF_FAIL(LF_ERROR_DATA,
-                       "an earlier call wrote nothing: offsets[%" PRIu64 "] and offsets[%" PRIu64
+                       "in an earlier call, offsets[%" PRIu64 "] and offsets[%" PRIu64
                        "] fall, leave the input, or (in a scan or sort) do not cover it",
                        number, number + 1);
     case LF_FAULT_COUNT:
         return LF_FAIL(LF_ERROR_DATA,
-                       "an earlier call wrote nothing: its count was negative or past the input");
+                       "in an earlier call, the count was negative or past the input");
     case LF_FAULT_INDEX:
         return LF_FAIL(LF_ERROR_DATA,
                        "item %" PRIu64 " of an earlier call's indices was out of range", number);

@@ -21,13 +21,3 @@ static inline lf_tensor *rest_of(const lf_tensor *line, int64_t start) {
         expect(view_of(output, 0, SHAPE(written), nullptr), __VA_ARGS__);                          \
         assert_true(is_blank(rest_of(output, written)));                                           \
     } while (0)
-
-/* The CPU returns an error in the data at once, and a GPU later. */
-static inline void expect_bad_data(lf_status status, const char *words) {
-    if (on_cpu()) {
-        expect_error(status, LF_ERROR_ARGUMENT, words);
-        return;
-    }
-    succeed(status);
-    expect_error(lf_synchronize(context), LF_ERROR_DATA, words);
-}

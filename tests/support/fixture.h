@@ -75,6 +75,12 @@ void succeed_at(lf_status status, const char *file, int line);
 void expect_error_at(lf_status actual, lf_status status, const char *words, const char *file,
                      int line);
 
+/* The CPU refuses the call at once, and a GPU when it is next waited for. A GPU's words may follow
+ * the CPU's. */
+#define expect_bad_data(call, ...)                                                                 \
+    expect_bad_data_at(call, (const char *[2]){__VA_ARGS__}, __FILE__, __LINE__)
+void expect_bad_data_at(lf_status status, const char *const words[2], const char *file, int line);
+
 /* These compare bits, so NAN means the canonical NaN, and -0.0 is not 0. */
 #define expect(tensor, ...) expect_at(tensor, NUMBERS(__VA_ARGS__), __FILE__, __LINE__)
 void expect_at(const lf_tensor *tensor, number_list numbers, const char *file, int line);

@@ -11,13 +11,3 @@
     view_of(vector_of(type, NUMBERS(__VA_ARGS__)), 0, SHAPE(rows, columns), nullptr)
 
 static constexpr int64_t PAST_32_BITS = (1LL << 32) + 1;
-
-/* The CPU fails at once with the first words, and a GPU later with the others. */
-static inline void expect_bad_data(lf_status status, const char *at_once, const char *later) {
-    if (on_cpu()) {
-        refuse(status, at_once);
-        return;
-    }
-    succeed(status);
-    expect_error(lf_synchronize(context), LF_ERROR_DATA, later);
-}

@@ -17,14 +17,6 @@ void sort_on_host(const lf_tensor *keys, const lf_tensor *values, bool descendin
         store(values, moved.data);
 }
 
-void expect_bad_data_at(lf_status status, const char *cpu_words, const char *gpu_words,
-                        const char *file, int line) {
-    if (on_cpu())
-        return expect_error_at(status, LF_ERROR_ARGUMENT, cpu_words, file, line);
-    succeed_at(status, file, line);
-    expect_error_at(lf_synchronize(context), LF_ERROR_DATA, gpu_words, file, line);
-}
-
 void skip_unless_on_a_card(void) {
     if (on_cpu() || on_emulator() || setting("LANEFOLD_TEST_SIZE", 2) < 2)
         skip();

@@ -165,3 +165,10 @@ lf_tensor *scanned(lf_operator op, const lf_tensor *input, const lf_scan_options
     succeed(lf_scan(context, op, input, output, options));
     return output;
 }
+
+void expect_bad_data_at(lf_status status, const char *const words[2], const char *file, int line) {
+    if (on_cpu())
+        return expect_error_at(status, LF_ERROR_ARGUMENT, words[0], file, line);
+    succeed_at(status, file, line);
+    expect_error_at(lf_synchronize(context), LF_ERROR_DATA, words[words[1] != nullptr], file, line);
+}

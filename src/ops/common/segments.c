@@ -2,6 +2,7 @@
 
 #include "backend/context.h"
 #include "core/error.h"
+#include "ops/common/operands.h"
 
 #include <inttypes.h>
 
@@ -19,9 +20,7 @@ lf_status lf_segments_from(const lf_context *context, const lf_view *input,
     if (input->rank != 1)
         return LF_FAIL(LF_ERROR_ARGUMENT, "with %s the input must have rank 1, but its shape is %s",
                        view->name, lf_shape_to_text(input->rank, input->shape).text);
-    if (view->type != LF_I32 && view->type != LF_I64)
-        return LF_FAIL(LF_ERROR_TYPE, "%s must be i32 or i64, not %s", view->name,
-                       lf_type_name(view->type));
+    LF_TRY(lf_check_index_type(view, 0));
     if (offsets ? view->rank != 1 || view->items == 0 : view->items != 1)
         return LF_FAIL(LF_ERROR_ARGUMENT, "%s has shape %s, but must hold %s", view->name,
                        lf_shape_to_text(view->rank, view->shape).text,

@@ -6,6 +6,7 @@
 #include "core/operator.h"
 #include "core/options.h"
 #include "core/type.h"
+#include "ops/common/operands.h"
 #include "ops/gather/plan.h"
 
 #include <string.h>
@@ -75,9 +76,7 @@ lf_status lf_gather_shape(const lf_tensor *input, const lf_tensor *indices,
 }
 
 static lf_status check_types(const lf_view *input, const lf_view *indices, const lf_view *output) {
-    if (indices->type != LF_I32 && indices->type != LF_I64)
-        return LF_FAIL(LF_ERROR_TYPE, "indices must be i32 or i64, not %s",
-                       lf_type_name(indices->type));
+    LF_TRY(lf_check_index_type(indices, 0));
     if (lf_is_packed(input->type))
         return LF_FAIL(LF_ERROR_TYPE, "%s of %s is packed, and cannot be moved by index",
                        input->name, lf_type_name(input->type));

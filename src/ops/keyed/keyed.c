@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/options.h"
 #include "core/type.h"
+#include "ops/common/operands.h"
 #include "ops/keyed/cpu.h"
 #include "ops/scan/entry.h"
 #include "ops/sort/plan.h"
@@ -60,9 +61,7 @@ static lf_status read_run_count(const lf_context *context, const lf_tensor *run_
     if (!run_count)
         return LF_OK;
     LF_TRY(lf_context_view(context, run_count, "run_count", view));
-    if (view->type != LF_I32 && view->type != LF_I64)
-        return LF_FAIL(LF_ERROR_TYPE, "run_count must be i32 or i64, not %s",
-                       lf_type_name(view->type));
+    LF_TRY(lf_check_index_type(view, 0));
     if (view->items != 1)
         return LF_FAIL(LF_ERROR_ARGUMENT, "run_count has shape %s, but must hold one item",
                        lf_shape_to_text(view->rank, view->shape).text);

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/options.h"
 #include "core/type.h"
+#include "ops/common/operands.h"
 #include "ops/sort/entry.h"
 
 #include <inttypes.h>
@@ -23,9 +24,7 @@ static lf_status check_like(const lf_view *output, const lf_view *input) {
 }
 
 static lf_status check_indices(const lf_view *indices, const lf_view *keys, int32_t axis) {
-    if (indices->type != LF_I32 && indices->type != LF_I64)
-        return LF_FAIL(LF_ERROR_TYPE, "indices must be i32 or i64, not %s",
-                       lf_type_name(indices->type));
+    LF_TRY(lf_check_index_type(indices, 0));
     if (indices->type == LF_I32 && keys->rank > 0 && keys->shape[axis] - 1 > INT32_MAX)
         return LF_FAIL(LF_ERROR_TYPE, "i32 indices cannot count the %" PRId64 " keys along axis %d",
                        keys->shape[axis], axis);

@@ -4,6 +4,7 @@
 #include "backend/context.h"
 #include "core/error.h"
 #include "core/options.h"
+#include "ops/common/operands.h"
 #include "ops/sort/plan.h"
 #include "ops/topk/plan.h"
 
@@ -62,9 +63,8 @@ static lf_status check_type(const lf_view *view, int operand, const lf_topk_plan
     if (operand == LF_TOPK_VALUES && view->type != plan->type)
         return LF_FAIL(LF_ERROR_TYPE, "values has type %s, but keys has type %s",
                        lf_type_name(view->type), lf_type_name(plan->type));
-    if (operand != LF_TOPK_VALUES && view->type != LF_I32 && view->type != LF_I64)
-        return LF_FAIL(LF_ERROR_TYPE, "%s must be i32 or i64, not %s", view->name,
-                       lf_type_name(view->type));
+    if (operand != LF_TOPK_VALUES)
+        LF_TRY(lf_check_index_type(view, 0));
     if (operand == LF_TOPK_INDICES && view->type == LF_I32 && plan->along.length - 1 > INT32_MAX)
         return LF_FAIL(LF_ERROR_TYPE, "i32 indices cannot count the %" PRId64 " keys of a line",
                        plan->along.length);

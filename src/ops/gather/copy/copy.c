@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/options.h"
 #include "core/type.h"
+#include "ops/common/operands.h"
 #include "ops/gather/copy/plan.h"
 
 #include <inttypes.h>
@@ -63,9 +64,7 @@ static lf_status read_sides(const lf_view *input, const lf_view *output, lf_copy
 
 static lf_status read_column(const lf_view *view, const lf_view *lengths, const lf_view *output,
                              lf_copy_column *column) {
-    if (view->type != LF_I32 && view->type != LF_I64)
-        return LF_FAIL(LF_ERROR_TYPE, "%s must be i32 or i64, not %s", view->name,
-                       lf_type_name(view->type));
+    LF_TRY(lf_check_index_type(view, 0));
     if (view->rank != 1)
         return LF_FAIL(LF_ERROR_ARGUMENT, "%s has shape %s, but must have rank 1", view->name,
                        lf_shape_to_text(view->rank, view->shape).text);

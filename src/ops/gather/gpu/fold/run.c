@@ -3,6 +3,7 @@
 #include "backend/launch.h"
 #include "core/error.h"
 #include "core/type.h"
+#include "ops/common/parts.h"
 #include "ops/gather/gpu/fold/arguments.h"
 #include "ops/gather/gpu/paths.h"
 #include "ops/gather/sorting.h"
@@ -99,12 +100,6 @@ static lf_status run(lf_context *context, const lf_index_plan *plan, lf_fold_arg
     return LF_OK;
 }
 
-static int64_t set_aside(int64_t *used, int64_t bytes) {
-    int64_t offset = *used;
-    *used += lf_round_up(bytes, 256);
-    return offset;
-}
-
 lf_status lf_gpu_fold(lf_context *context, const lf_index_plan *plan) {
     int64_t length = plan->along.length, count = length * plan->line_count, used = 0;
     lf_fold_arguments job = {
@@ -124,13 +119,13 @@ lf_status lf_gpu_fold(lf_context *context, const lf_index_plan *plan) {
     job.cargo_size = job.carried ? plan->item_size : lf_index_step_size(plan);
     keys->cells_per_line = length > LF_FOLD_TERMS ? lf_divide_up(length, LF_FOLD_TERMS) : 0;
     keys->cells = keys->cells_per_line * plan->line_count;
-    int64_t disorder = set_aside(&used, sizeof *keys->disorder);
-    int64_t unsorted = set_aside(&used, count * (keys->wide ? 8 : 4));
-    int64_t sorted = set_aside(&used, count * (keys->wide ? 8 : 4));
-    int64_t cargo = set_aside(&used, count * job.cargo_size);
-    int64_t extents = set_aside(&used, keys->cells * (int64_t)sizeof *keys->extents);
+    int64_t disorder = lf_set_aside(&used, sizeof *keys->disorder);
+    int64_t unsorted = lf_set_aside(&used, count * (keys->wide ? 8 : 4));
+    int64_t sorted = lf_set_aside(&used, count * (keys->wide ? 8 : 4));
+    int64_t cargo = lf_set_aside(&used, count * job.cargo_size);
+    int64_t extents = lf_set_aside(&used, keys->cells * (int64_t)sizeof *keys->extents);
     int64_t partials =
-        set_aside(&used, 2 * keys->cells * plan->slice_items * LF_MAXIMUM(plan->item_size, 4));
+        lf_set_aside(&used, 2 * keys->cells * plan->slice_items * LF_MAXIMUM(plan->item_size, 4));
     lf_held_scratch held;
     LF_TRY(lf_scratch_hold(context, (size_t)used, &held));
     char *memory = held.memory;

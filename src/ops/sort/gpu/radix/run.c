@@ -2,6 +2,7 @@
 #include "backend/launch.h"
 #include "core/arithmetic.h"
 #include "core/error.h"
+#include "ops/common/parts.h"
 #include "ops/sort/gpu/buckets/buckets.h"
 #include "ops/sort/gpu/radix/arguments.h"
 #include "ops/sort/gpu/radix/radix.h"
@@ -81,13 +82,6 @@ static lf_grid plan_survey(const lf_processor *processor, uint32_t key_size,
                      bytes * (int32_t)job->columns + LF_SURVEY_SPARE_BYTES};
 }
 
-/* Sets aside the next part of scratch's body, and gives its offset. */
-static uintptr_t set_aside(int64_t *used, int64_t bytes) {
-    int64_t offset = *used;
-    *used += lf_round_up(bytes, 256);
-    return (uintptr_t)offset;
-}
-
 static lf_status provide_scratch(lf_context *context, const lf_sort_plan *plan,
                                  lf_radix_arguments *job) {
     int64_t items = plan->along.length, used = sizeof(lf_radix_control);
@@ -95,17 +89,19 @@ static lf_status provide_scratch(lf_context *context, const lf_sort_plan *plan,
     int64_t slack = plan->key_size < LF_RADIX_MENDED_SIZE ? 0 : tile / LF_RADIX_SLACK_PARTS;
     int64_t tiles = lf_divide_up(items, tile - slack);
     int64_t turns = job->in_place || plan->order.bits > LF_RADIX_BITS ? items : 0;
-    uintptr_t counts = set_aside(&used, tiles * LF_RADIX * (int64_t)sizeof *job->counts);
-    uintptr_t bands = set_aside(&used, lf_divide_up(tiles, LF_RADIX_BAND) * 2 * LF_RADIX *
-                                           (int64_t)sizeof *job->bands);
-    uintptr_t origins =
-        set_aside(&used, ((tiles >> job->stretch) + 1) * LF_RADIX * (int64_t)sizeof *job->origins);
+    uintptr_t counts =
+        (uintptr_t)lf_set_aside(&used, tiles * LF_RADIX * (int64_t)sizeof *job->counts);
+    uintptr_t bands = (uintptr_t)lf_set_aside(&used, lf_divide_up(tiles, LF_RADIX_BAND) * 2 *
+                                                         LF_RADIX * (int64_t)sizeof *job->bands);
+    uintptr_t origins = (uintptr_t)lf_set_aside(&used, ((tiles >> job->stretch) + 1) * LF_RADIX *
+                                                           (int64_t)sizeof *job->origins);
     job->board_bytes = used - (int64_t)counts;
-    uintptr_t dropped = set_aside(&used, job->drops_keys ? turns * plan->key_size : 0);
-    uintptr_t keys = set_aside(&used, turns * plan->key_size);
-    uintptr_t values = set_aside(&used, turns * plan->value_size);
+    uintptr_t dropped =
+        (uintptr_t)lf_set_aside(&used, job->drops_keys ? turns * plan->key_size : 0);
+    uintptr_t keys = (uintptr_t)lf_set_aside(&used, turns * plan->key_size);
+    uintptr_t values = (uintptr_t)lf_set_aside(&used, turns * plan->value_size);
     int64_t table_bytes = lf_bucket_table_bytes(context->processor, plan);
-    uintptr_t tables = set_aside(&used, table_bytes);
+    uintptr_t tables = (uintptr_t)lf_set_aside(&used, table_bytes);
 
     lf_scratch scratch;
     LF_TRY(lf_scratch_get(context, (size_t)used, &scratch));
