@@ -54,6 +54,11 @@ class Indexed(Case):
     distribution: str = "uniform"
 
     @property
+    def large(self) -> bool:
+        """There may be an i64 index for each item."""
+        return self.items >= case.large_items(self.type, "i64")
+
+    @property
     def axis(self) -> int:
         return self.axes[0] if self.axes else 0
 

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bench import clib, contenders, data, keys
+from bench import case, clib, contenders, data, keys
 from bench.case import SMALL_ITEMS, Case, Checker, Function
 from bench.families.merge import goal
 
@@ -30,6 +30,11 @@ class Search(Case):
     family = "search"
     length: int = 1024  # of a line of keys
     distribution: str = "uniform"
+
+    @property
+    def large(self) -> bool:
+        """There may be an i64 index for each item."""
+        return self.items >= case.large_items(self.type, "i64")
 
     @property
     def details(self) -> list[str]:
@@ -118,10 +123,10 @@ def fixed(gpu: bool) -> list[Case]:
 
 def draw(random: Random, gpu: bool) -> Case:
     type = random.choice(data.FLOATS + data.INTEGERS)
-    items = int(2 ** random.uniform(22, 25) if gpu else 10 ** random.uniform(3, 6.5))
+    items = int(2 ** random.uniform(25, 26) if gpu else 10 ** random.uniform(3, 6.5))
     rows = 1 if random.random() < 0.5 else int(items ** random.uniform(0.1, 0.9))
     length = int((4 * items / rows) ** random.uniform(0.3, 1))
-    shape = (items,) if rows == 1 else (rows, items // rows)
+    shape = (items,) if rows == 1 else (rows, -(-items // rows))
     op, name = random.choice(("lower", "upper")), random.choice(keys.DISTRIBUTIONS)
     return Search(op, type, shape, drawn=True, length=length, distribution=name)
 

@@ -105,7 +105,7 @@ static size_t scratch(const test_case *self) {
     size_t index_bytes =
         gives_indices ? bytes_of(indices->type, items) : inverse->present * 4 * items;
     bytes = index_bytes ? 3 * bytes + 2 * index_bytes : 2 * bytes;
-    return bytes + bytes / 10 + (inverse->present ? bytes_of(inverse->type, items) : 0);
+    return bytes + bytes / 10 + (2 << 20) + (inverse->present ? bytes_of(inverse->type, items) : 0);
 }
 
 const family unique_cases = {
