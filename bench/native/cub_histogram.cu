@@ -30,16 +30,11 @@ template <class T> cudaError_t edges(void *scratch, size_t *bytes, const problem
 
 // Kind of bins, type of the samples, and interleaved channels.
 const named_peer peers[] = {
-    {"even u8 1", even<uint8_t, int, 1>},
-    {"even u8 3", even<uint8_t, int, 3>},
-    {"even u8 4", even<uint8_t, int, 4>},
-    {"even i16 1", even<int16_t, int, 1>},
-    {"even i32 1", even<int32_t, int, 1>},
-    {"even i64 1", even<int64_t, int64_t, 1>},
-    {"even f32 1", even<float, float, 1>},
-    {"even f32 3", even<float, float, 3>},
-    {"even f64 1", even<double, double, 1>},
-    {"edges f32 1", edges<float>},
+    {"even u8 1", even<uint8_t, int, 1>},    {"even u8 3", even<uint8_t, int, 3>},
+    {"even u8 4", even<uint8_t, int, 4>},    {"even i16 1", even<int16_t, int, 1>},
+    {"even i32 1", even<int32_t, int, 1>},   {"even i64 1", even<int64_t, int64_t, 1>},
+    {"even f32 1", even<float, float, 1>},   {"even f32 3", even<float, float, 3>},
+    {"even f64 1", even<double, double, 1>}, {"edges f32 1", edges<float>},
 };
 
 } // namespace

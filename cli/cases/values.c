@@ -17,8 +17,10 @@ const char *const data_style_names[DATA_STYLES] = {"ordinary", "factors", "ties"
                                                    "negative", "missing", "edges"};
 
 uint64_t item_from(lf_type type, double value) {
-    return is_float(type) ? item_from_double(type, value)
-                          : (uint64_t)(int64_t)value & ~0ULL >> (64 - width_of(type));
+    if (is_float(type))
+        return item_from_double(type, value);
+    uint64_t whole = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
+    return whole & ~0ULL >> (64 - width_of(type));
 }
 
 static uint64_t draw_float(generator *random, data_style style, bool rare, lf_type type) {

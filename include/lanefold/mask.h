@@ -4,6 +4,8 @@
 
 #include "tensor.h"
 
+#include <stdbool.h>
+
 /* With null `flags` there is no mask. */
 typedef struct lf_mask {
     /* bool, i8 or u8, in the shape of the items: any byte but 0 is set. With `bits` it is a dense

@@ -12,7 +12,7 @@ typedef struct kind {
     int64_t tile;
 } kind;
 
-static const kind kinds[] = {{&sort1, &select1, 1, 256 * 23},
+static const kind kinds[] = {{&sort1, &select1, 1, 256 * 15},
                              {&sort12, &select12, 12, 256 * 9},
                              {&sort128, &select128, 128, 256}};
 

@@ -12,6 +12,7 @@
 #error "Define LF_ITEM and LF_COMPARE before including custom/comparison.h."
 #endif
 
+enum { LF_MOST_ROW_ITEMS = 15 }; /* more would spill on RDNA */
 #include "function.h"
 
 LF_INLINE bool lf_precedes(lf_element lf_a, lf_element lf_b, lf_call_context lf_given) {

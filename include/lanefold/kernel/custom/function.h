@@ -13,7 +13,7 @@ LF_ASSERT(sizeof(lf_element) >= 1 && sizeof(lf_element) <= LF_CUSTOM_ROW_BYTES,
 /* A thread's row is odd, which keeps threads off each other's banks. */
 enum {
     LF_ROW_FITS = LF_CUSTOM_ROW_BYTES / sizeof(lf_element),
-    LF_ROW_ITEMS = LF_ROW_FITS > LF_CUSTOM_ROW_ITEMS ? LF_CUSTOM_ROW_ITEMS : (LF_ROW_FITS - 1) | 1,
+    LF_ROW_ITEMS = LF_ROW_FITS > LF_MOST_ROW_ITEMS ? LF_MOST_ROW_ITEMS : (LF_ROW_FITS - 1) | 1,
     LF_TILE_ELEMENTS = LF_CUSTOM_RUNS * LF_ROW_ITEMS
 };
 

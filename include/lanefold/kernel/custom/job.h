@@ -12,7 +12,6 @@ enum {
     LF_CUSTOM_MOST_BYTES = 2048, /* of an item */
     LF_CUSTOM_RUNS = 256,        /* of a tile; a GPU has a thread for each */
     LF_CUSTOM_ROW_BYTES = 128,   /* the most that it holds in a sort or a selection */
-    LF_CUSTOM_ROW_ITEMS = 23,
     LF_BOARD_DIGIT_BITS = 5,
     LF_BOARD_RADIX = 1 << LF_BOARD_DIGIT_BITS,
     LF_BOARD_LEVELS = 7,   /* enough for 2^31 tiles */

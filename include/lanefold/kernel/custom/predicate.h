@@ -12,6 +12,7 @@
 #error "Define LF_ITEM and LF_PREDICATE before including custom/predicate.h."
 #endif
 
+enum { LF_MOST_ROW_ITEMS = 23 };
 #include "function.h"
 
 LF_INLINE bool lf_is_kept(lf_element lf_a, lf_call_context lf_given) {
