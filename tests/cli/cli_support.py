@@ -16,6 +16,8 @@ from safetensors.numpy import load_file
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LANEFOLD_BUILD", ROOT / "build")).resolve()
+CACHE = BUILD / "CMakeCache.txt"
+SANITIZED = CACHE.exists() and "LANEFOLD_SANITIZE:BOOL=ON" in CACHE.read_text()
 COMMAND = BUILD / "lanefold"
 
 Array = NDArray[Any]

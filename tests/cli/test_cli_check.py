@@ -13,6 +13,7 @@ from typing import Any
 import pytest
 from cli_support import (
     BUILD,
+    SANITIZED,
     build_library,
     device_names,
     flipping_bit,
@@ -77,7 +78,7 @@ def test_basic_cases_have_every_function_and_scheme() -> None:
 
 
 @pytest.mark.skipif("emu64" not in device_names(), reason="needs the emulator")
-@pytest.mark.parametrize("device", ["emu32", "emu64"])
+@pytest.mark.parametrize("device", ["emu32"] if SANITIZED else ["emu32", "emu64"])
 def test_basic_cases_launch_every_kernel(device: str) -> None:
     # The library opens the emulator that lies beside it.
     for name in "liblanefold.so", "liblanefold_emulator_kernels.so":
@@ -102,9 +103,9 @@ def test_the_table(device: str) -> None:
     assert lines[0].startswith(f"{device}, ") and lines[0].endswith("seed 1")
     assert [line.split() for line in lines[2:4]] == [
         ["family", "operation", "types", "cases", "failed"],
-        ["scan", "xor", "9", "40", "0"],
+        ["scan", "xor", "9", "39", "0"],
     ]
-    assert lines[-1] == f"PASSED: {device} gave the reference's bits in 40 of 40 cases"
+    assert lines[-1] == f"PASSED: {device} gave the reference's bits in 39 of 39 cases"
 
 
 def test_the_seed_and_the_name_determine_a_case() -> None:

@@ -9,13 +9,19 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from cli_support import BUILD, build_library, device_names, on_every_device, refused, run, start
+from cli_support import (
+    SANITIZED,
+    build_library,
+    device_names,
+    on_every_device,
+    refused,
+    run,
+    start,
+)
 
 CPU = "--device", "cpu"
 ONE_CAST = "--from", "f16", "--to", "e2m1", "--rounding", "nearest_even", "--saturate", 0
 
-CACHE = BUILD / "CMakeCache.txt"
-SANITIZED = CACHE.exists() and "LANEFOLD_SANITIZE:BOOL=ON" in CACHE.read_text()
 long_run = pytest.mark.skipif(SANITIZED, reason="takes minutes under the sanitizers")
 
 

@@ -36,10 +36,11 @@ def small_cases() -> list[Case]:
 def test_one_wrong_item_fails_the_check(case: Case) -> None:
     x, offsets = case.inputs(data.pool(case.type, 30_000, "cpu"))
     results = case.python_call(offsets)(x)
-    results = results if isinstance(results, tuple) else (results,)
+    results = list(map(data.to_torch, results if isinstance(results, tuple) else (results,)))
     check = case.checker(x, offsets)
     assert check(results) is None
-    last = data.signed(results[-1])[(-1,) * results[-1].dim()]
+    spoiled = [result for result in results if result.numel()][-1]
+    last = data.signed(spoiled)[(-1,) * spoiled.dim()]
     if last.is_floating_point() and not isinstance(case, Itemwise):
         last.copy_(last.abs().nan_to_num(posinf=0) * -2 - 1)
     else:
