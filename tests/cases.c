@@ -29,6 +29,14 @@ static void leave_out(const char *names, sweep *cases) {
     }
 }
 
+/* A shortened run gives its large cases to two counts of threads alone. */
+static bool takes(const backend *target, size_class size) {
+    int32_t threads = target->options.threads;
+    bool is_spared = setting("LANEFOLD_TEST_SIZE", 2) < 2 && threads > 1 && threads != 3;
+    return !target->options.reference &&
+           (size == SMALL || (target->device.kind != LF_DEVICE_EMULATOR && !is_spared));
+}
+
 static void run_class(size_class size) {
     sweep cases = {.seed = (uint64_t)setting("LANEFOLD_TEST_SEED", 1),
                    .small_cases = setting("LANEFOLD_TEST_CASES", DEFAULT_CASES),
@@ -44,8 +52,7 @@ static void run_class(size_class size) {
         give_up("LANEFOLD_TEST_CASE is \"%s\", and should be like reduce:small:12", single);
     int count = 0;
     for (const backend *const *each = chosen_backends(); *each; each++)
-        if (!(*each)->options.reference &&
-            (size == SMALL || (*each)->device.kind != LF_DEVICE_EMULATOR))
+        if (takes(*each, size))
             cases.backends[count++] = *each;
     if (single || (count > 0 && size - SMALL <= setting("LANEFOLD_TEST_SIZE", HUGE_SIZE - SMALL)))
         sweep_class(&cases, size);

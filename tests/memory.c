@@ -119,8 +119,9 @@ static void every_family_keeps_the_bound_on_scratch(void **) {
     if (is_gpu(tested))
         skip();
     placement nowhere = place_nowhere(tested->device);
+    int64_t calls = setting("LANEFOLD_TEST_SIZE", 2) < 2 ? 300 : 3000;
     for (const family *const *each = families; *each; each++)
-        for (int64_t number = 0; number < 3000; number++) {
+        for (int64_t number = 0; number < calls; number++) {
             test_case call;
             imagine_case(1, *each, number, &call);
             succeed(lf_context_set_dry_run(context, true));

@@ -3,14 +3,15 @@
 #include "cases/place.h"
 #include "support/fixture.h"
 
-enum { PLANS = 100000 }; /* of each family */
+/* Of each family. */
+static int64_t plans(void) { return setting("LANEFOLD_TEST_SIZE", 2) < 2 ? 10000 : 100000; }
 
 static void every_plan_fits(void **) {
     uint64_t seed = (uint64_t)setting("LANEFOLD_TEST_SEED", 1);
     placement nowhere = place_nowhere(tested->device);
     succeed(lf_context_set_dry_run(context, true));
     for (const family *const *each = families; *each; each++)
-        for (int64_t number = 0; number < PLANS; number++) {
+        for (int64_t number = 0, count = plans(); number < count; number++) {
             test_case imagined;
             imagine_case(seed, *each, number, &imagined);
             if (call_case(&imagined, context, &nowhere) != LF_OK)
