@@ -74,13 +74,15 @@ class Topk(Case):
         return "lf_topk" if self.largest else "lf_kth", arguments
 
     def numpy_peer(self, offsets: Any) -> Function | None:
-        k, axis = self.k, self.axis
+        axis = self.axis
 
         def kth(x: Any) -> Any:
+            k = min(self.k, x.shape[axis])  # the harness first tries a slice
             places = np.argpartition(x, k - 1, axis).take([k - 1], axis)
             return np.take_along_axis(x, places, axis).squeeze(axis), places.squeeze(axis)
 
         def largest(x: Any) -> Any:
+            k = min(self.k, x.shape[axis])
             places = np.argpartition(x, -k, axis).take(np.arange(-k, 0), axis)
             order = np.flip(np.take_along_axis(x, places, axis).argsort(axis), axis)
             places = np.take_along_axis(places, order, axis)
