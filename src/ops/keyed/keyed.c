@@ -15,10 +15,7 @@ enum { KEYS, VALUES, COUNT, VALID, UNIQUE, OUTPUT, RUN_COUNT, OPERANDS };
 static lf_status view_line(const lf_context *context, const lf_tensor *tensor, const char *name,
                            lf_view *view) {
     LF_TRY(lf_context_view(context, tensor, name, view));
-    if (view->rank != 1)
-        return LF_FAIL(LF_ERROR_ARGUMENT, "%s must have rank 1, but its shape is %s", name,
-                       lf_shape_to_text(view->rank, view->shape).text);
-    return LF_OK;
+    return lf_check_line(view);
 }
 
 static lf_column column_of(const lf_view *view) {
